@@ -1,0 +1,1 @@
+berth_folder(addon_agent berth_kube)

@@ -1,0 +1,96 @@
+#include "addon-agent/link/ledger.h"
+
+#include "api/object.h"
+#include "base/crypto.h"
+#include "kube/list_watch.h"
+
+namespace berth::addon_agent {
+namespace {
+
+constexpr const char* kLabel = "berth.sh/work-ledger";
+constexpr const char* kFormat = "1";
+
+Json Encode(const Deliveries& deliveries) {
+  Json objects = Json::Array();
+  for (const auto& [id, delivery] : deliveries) {
+    objects.Push({{"group", id.group},
+                  {"kind", id.kind},
+                  {"namespace", id.ns},
+                  {"name", id.name},
+                  {"mark", delivery.mark},
+                  {"uid", delivery.uid},
+                  {"orphan", delivery.orphan}});
+  }
+  return objects;
+}
+
+// A damaged record reads as empty, and so can only leave objects behind.
+Deliveries Decode(const std::string& text) {
+  const Json objects = Json::Parse(text).value_or(Json());
+  Deliveries deliveries;
+  for (const Json& item : objects.Items()) {
+    const ObjectId id{item["group"].Text(), item["kind"].Text(), item["namespace"].Text(),
+                      item["name"].Text()};
+    deliveries[id] = {item["mark"].Text(), item["uid"].Text(), item["orphan"].IsTrue()};
+  }
+  return deliveries;
+}
+
+}  // namespace
+
+bool Delivery::Created(const Json& live) const {
+  if (!uid.empty()) return api::Uid(live) == uid;
+  return !mark.empty() && api::Annotation(live, kMarkAnnotation) == mark;
+}
+
+Status Ledger::Load(const std::stop_token& stop) {
+  const kube::Subscription all{api::kConfigMap, api::kSystemNamespace, "",
+                               fmt::format("{}={}", kLabel, kFormat)};
+  const auto keep = [this](const Json& object) {
+    const Json& data = object["data"];
+    records_[data["work"].Text()] = {data["hub"].Text(), Decode(data["objects"].Text())};
+  };
+  return kube::List(client_, all, stop, keep).status();
+}
+
+Deliveries Ledger::Of(const std::string& work) const {
+  const auto record = records_.find(work);
+  return record == records_.end() ? Deliveries() : record->second.deliveries;
+}
+
+Status Ledger::Save(const std::string& work, const Deliveries& deliveries) {
+  Record record{hub_id_, deliveries};
+  const auto known = records_.find(work);
+  if (known == records_.end() ? deliveries.empty() : known->second == record) return {};
+
+  Json object = api::NewObject(api::kConfigMap, api::kSystemNamespace,
+                               "berth-work-" + Sha256Hex(work).substr(0, 20));
+  if (deliveries.empty()) {
+    const std::string path = kube::RefOf(api::kConfigMap, object).Path();
+    BERTH_TRY(IgnoreNotFound(client_.Send({"DELETE", path}).status()));
+    records_.erase(known);
+    return {};
+  }
+  object.At("metadata").At("labels").At(kLabel) = kFormat;
+  object.At("data") = {{"work", work}, {"hub", hub_id_}, {"objects", Encode(deliveries).Dump()}};
+  BERTH_TRY(client_.Apply(api::kConfigMap, object).status());
+  records_[work] = std::move(record);
+  return {};
+}
+
+std::vector<std::string> Ledger::Works() const {
+  std::vector<std::string> works;
+  for (const auto& [work, record] : records_) {
+    if (record.hub_id == hub_id_) works.push_back(work);
+  }
+  return works;
+}
+
+std::string Ledger::Sharer(const std::string& work, const ObjectId& id) const {
+  for (const auto& [other, record] : records_) {
+    if (other != work && record.deliveries.contains(id)) return other;
+  }
+  return "";
+}
+
+}  // namespace berth::addon_agent

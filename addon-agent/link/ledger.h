@@ -1,0 +1,67 @@
+#pragma once
+
+#include <map>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "kube/client.h"
+
+namespace berth::addon_agent {
+
+// Names an object, whatever version it is read in.
+struct ObjectId {
+  auto operator<=>(const ObjectId&) const = default;
+
+  std::string group;
+  std::string kind;
+  std::string ns;
+  std::string name;
+};
+
+// What the link knows of one object that a work delivers.
+struct Delivery {
+  // Holds `mark` on the object, which tells a creation that was cut short from someone else's.
+  static constexpr const char* kMarkAnnotation = "berth.sh/created-by-link";
+
+  bool Created(const Json& live) const;
+  bool operator==(const Delivery&) const = default;
+
+  std::string mark;  // Recorded before the link creates the object. Empty if it never did.
+  std::string uid;   // Recorded afterwards.
+  bool orphan = false;
+};
+
+using Deliveries = std::map<ObjectId, Delivery>;
+
+// The durable record of what each work has delivered: a ConfigMap for each, in berth-system.
+class Ledger {
+ public:
+  Ledger(kube::Client& client, std::string hub_id) : client_(client), hub_id_(std::move(hub_id)) {}
+
+  Status Load(const std::stop_token& stop);
+
+  Deliveries Of(const std::string& work) const;
+  // Writes only if there is a change. Empty deliveries remove the record.
+  Status Save(const std::string& work, const Deliveries& deliveries);
+
+  // The works that came from the present hub. An earlier hub's are left running.
+  std::vector<std::string> Works() const;
+
+  // Another work that delivers this object. Empty if there is none.
+  std::string Sharer(const std::string& work, const ObjectId& id) const;
+
+ private:
+  struct Record {
+    bool operator==(const Record&) const = default;
+
+    std::string hub_id;
+    Deliveries deliveries;
+  };
+
+  kube::Client& client_;
+  const std::string hub_id_;
+  std::map<std::string, Record> records_;
+};
+
+}  // namespace berth::addon_agent

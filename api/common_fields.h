@@ -1,0 +1,26 @@
+// Fields that several kinds share.
+#pragma once
+
+#include <vector>
+
+#include "base/json.h"
+#include "engine/resources.h"
+#include "engine/selector.h"
+#include "engine/taint.h"
+
+namespace berth::api {
+
+// Keeps the quantities that are valid, and puts the first that is not into `problem`.
+engine::Quantities DecodeQuantities(const Json& list, Status& problem);
+
+// A list of {key, operator, values}. Gt and Lt are for nodes only.
+Result<std::vector<engine::Requirement>> DecodeRequirements(const Json& expressions,
+                                                            bool numeric_allowed = false);
+
+// {matchLabels, matchExpressions}. An absent one matches everything.
+Result<engine::Selector> DecodeLabelSelector(const Json& selector);
+
+std::vector<engine::Taint> DecodeTaints(const Json& taints);
+Result<std::vector<engine::Toleration>> DecodeTolerations(const Json& tolerations);
+
+}  // namespace berth::api

@@ -1,0 +1,39 @@
+#include "api/kinds.h"
+
+namespace berth::api {
+
+constexpr const char* kAddOnGroup = "addon.open-cluster-management.io";
+constexpr const char* kClusterGroup = "cluster.open-cluster-management.io";
+
+const Kind kConfigMap{"", "v1", "ConfigMap", "configmaps"};
+const Kind kCrd{"apiextensions.k8s.io", "v1", "CustomResourceDefinition",
+                "customresourcedefinitions"};
+const Kind kLease{"coordination.k8s.io", "v1", "Lease", "leases"};
+const Kind kNamespace{"", "v1", "Namespace", "namespaces"};
+const Kind kNode{"", "v1", "Node", "nodes"};
+const Kind kPod{"", "v1", "Pod", "pods"};
+const Kind kPriorityClass{"scheduling.k8s.io", "v1", "PriorityClass", "priorityclasses"};
+const Kind kSecret{"", "v1", "Secret", "secrets"};
+const Kind kSelfSubjectAccessReview{"authorization.k8s.io", "v1", "SelfSubjectAccessReview",
+                                    "selfsubjectaccessreviews"};
+
+const Kind kAddOnPlacementScore{kClusterGroup, "v1alpha1", "AddOnPlacementScore",
+                                "addonplacementscores"};
+const Kind kAddOnTemplate{kAddOnGroup, "v1alpha1", "AddOnTemplate", "addontemplates"};
+const Kind kClusterManagementAddOn{kAddOnGroup, "v1alpha1", "ClusterManagementAddOn",
+                                   "clustermanagementaddons"};
+const Kind kClusterManager{"operator.open-cluster-management.io", "v1", "ClusterManager",
+                           "clustermanagers"};
+const Kind kManagedCluster{kClusterGroup, "v1", "ManagedCluster", "managedclusters"};
+const Kind kManagedClusterAddOn{kAddOnGroup, "v1alpha1", "ManagedClusterAddOn",
+                                "managedclusteraddons"};
+const Kind kManagedClusterSet{kClusterGroup, "v1beta2", "ManagedClusterSet", "managedclustersets"};
+const Kind kManagedClusterSetBinding{kClusterGroup, "v1beta2", "ManagedClusterSetBinding",
+                                     "managedclustersetbindings"};
+const Kind kManifestWork{"work.open-cluster-management.io", "v1", "ManifestWork", "manifestworks"};
+const Kind kPlacement{kClusterGroup, "v1beta1", "Placement", "placements"};
+const Kind kPlacementDecision{kClusterGroup, "v1beta1", "PlacementDecision", "placementdecisions"};
+
+const Kind kPodGroup{"scheduling.volcano.sh", "v1beta1", "PodGroup", "podgroups"};
+
+}  // namespace berth::api

@@ -1,0 +1,36 @@
+#include "api/node.h"
+
+#include <algorithm>
+
+#include "api/common_fields.h"
+#include "api/object.h"
+
+namespace berth::api {
+
+engine::Node DecodeNode(const Json& object) {
+  Status ignored;  // A negative amount counts as none.
+  engine::Node node{
+      .name = Name(object),
+      .labels = object["metadata"]["labels"].Map(),
+      .attributes = {{"metadata.name", Name(object)}},
+      .taints = DecodeTaints(object["spec"]["taints"]),
+      .allocatable = engine::Count(DecodeQuantities(object["status"]["allocatable"], ignored))};
+
+  // Kubernetes adds these taints too, but only a moment later.
+  const auto unusable = [&](const std::string& key) {
+    node.usable = false;
+    if (std::ranges::none_of(node.taints, [&](const engine::Taint& taint) {
+          return taint.key == key && taint.effect == "NoSchedule";
+        })) {
+      node.taints.push_back({.key = key, .effect = "NoSchedule", .implied = true});
+    }
+  };
+  if (object["spec"]["unschedulable"].IsTrue()) unusable("node.kubernetes.io/unschedulable");
+  if (const std::string& ready = FindCondition(object, "Ready")["status"].Text(); ready != "True") {
+    unusable(ready == "Unknown" ? "node.kubernetes.io/unreachable"
+                                : "node.kubernetes.io/not-ready");
+  }
+  return node;
+}
+
+}  // namespace berth::api

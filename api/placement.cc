@@ -1,0 +1,152 @@
+#include "api/placement.h"
+
+#include <algorithm>
+#include <array>
+
+#include "api/common_fields.h"
+#include "api/object.h"
+#include "api/ocm_names.h"
+
+namespace berth::api {
+namespace {
+
+using engine::Prioritizer;
+
+Result<engine::Selector> DecodeClusterSelector(const Json& selector) {
+  if (!selector["celSelector"]["celExpressions"].Empty()) {
+    return Invalid("celSelector is not supported");
+  }
+  BERTH_ASSIGN(engine::Selector decoded,
+               Within("labelSelector", DecodeLabelSelector(selector["labelSelector"])));
+  BERTH_ASSIGN(
+      decoded.attributes,
+      Within("claimSelector", DecodeRequirements(selector["claimSelector"]["matchExpressions"])));
+  return decoded;
+}
+
+Result<Prioritizer> DecodePrioritizer(const Json& configuration) {
+  // In the order of Prioritizer::Kind.
+  constexpr std::array<std::string_view, 4> kBuiltIns{"Steady", "Balance", "ResourceAllocatableCPU",
+                                                      "ResourceAllocatableMemory"};
+  const Json& coordinate = configuration["scoreCoordinate"];
+  if (coordinate.IsNull()) return Invalid("scoreCoordinate is missing");
+  const int64_t weight = configuration["weight"].Integer().value_or(1);
+  if (coordinate["type"].Text() == "AddOn") {
+    const Json& addon = coordinate["addOn"];
+    if (addon["resourceName"].Empty() || addon["scoreName"].Empty()) {
+      return Invalid("type AddOn needs addOn.resourceName and addOn.scoreName");
+    }
+    return Prioritizer{Prioritizer::Kind::kAddOn, weight, addon["resourceName"].Text(),
+                       addon["scoreName"].Text()};
+  }
+  const std::string& name = coordinate["builtIn"].Text();
+  const auto* const known = std::ranges::find(kBuiltIns, name);
+  if (known == kBuiltIns.end()) {
+    return Invalid("builtIn \"{}\" is not {}, {}, {} or {}", name, kBuiltIns[0], kBuiltIns[1],
+                   kBuiltIns[2], kBuiltIns[3]);
+  }
+  return Prioritizer{static_cast<Prioritizer::Kind>(known - kBuiltIns.begin()), weight};
+}
+
+Result<std::vector<Prioritizer>> DecodePolicy(const Json& policy) {
+  std::vector<Prioritizer> all;
+  if (const std::string mode = policy["mode"].TextOr("Additive"); mode == "Additive") {
+    all = {{Prioritizer::Kind::kSteady}, {Prioritizer::Kind::kBalance}};
+  } else if (mode != "Exact") {
+    return Invalid("mode \"{}\" is neither Additive nor Exact", mode);
+  }
+  for (const Json& configuration : policy["configurations"].Items()) {
+    BERTH_ASSIGN(Prioritizer next, DecodePrioritizer(configuration));
+    if (next.kind != Prioritizer::Kind::kAddOn) {
+      std::erase_if(all, [&](const Prioritizer& earlier) { return earlier.kind == next.kind; });
+    }
+    if (next.weight != 0) all.push_back(std::move(next));
+  }
+  return all;
+}
+
+Status DecodeGroups(const Json& strategy, engine::Placement& placement) {
+  for (const Json& group : strategy["decisionGroups"].Items()) {
+    BERTH_ASSIGN(engine::Selector selector, DecodeClusterSelector(group["groupClusterSelector"]));
+    placement.groups.push_back({group["groupName"].Text(), std::move(selector)});
+  }
+  std::string size = strategy["clustersPerDecisionGroup"].TextOr("100%");
+  const bool percent = size.ends_with('%');
+  if (percent) size.pop_back();
+  // Anything out of range means one group for all.
+  if (const int64_t number = Json(size).Integer().value_or(0);
+      number > 0 && (!percent || number <= 100)) {
+    placement.group_size = number;
+    placement.group_size_is_percent = percent;
+  }
+  return {};
+}
+
+Status RefuseUnsupported(const Json& object) {
+  const Json& spec = object["spec"];
+  if (!spec["spreadPolicy"]["spreadConstraints"].Empty()) {
+    return Invalid("spec.spreadPolicy is not supported");
+  }
+  if (spec["sortBy"].Text() == "Score") return Invalid("spec.sortBy: Score is not supported");
+  if (!Annotation(object, "berth.sh/workload").empty()) {
+    return Invalid("the annotation berth.sh/workload is not supported");
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<engine::Placement> DecodePlacement(const Json& object) {
+  BERTH_TRY(RefuseUnsupported(object));
+  if (Name(object).size() > 63) return Invalid("the name must fit a label: at most 63 characters");
+  const Json& spec = object["spec"];
+  engine::Placement placement{.cluster_sets = spec["clusterSets"].Strings()};
+  if (const auto count = spec["numberOfClusters"].Integer()) {
+    if (*count < 0) return Invalid("spec.numberOfClusters is negative");
+    placement.count = *count;
+  }
+  for (const Json& predicate : spec["predicates"].Items()) {
+    BERTH_ASSIGN(engine::Selector selector,
+                 Within(fmt::format("spec.predicates[{}]", placement.predicates.size()),
+                        DecodeClusterSelector(predicate["requiredClusterSelector"])));
+    placement.predicates.push_back(std::move(selector));
+  }
+  BERTH_ASSIGN(placement.tolerations,
+               Within("spec.tolerations", DecodeTolerations(spec["tolerations"])));
+  BERTH_ASSIGN(placement.prioritizers,
+               Within("spec.prioritizerPolicy", DecodePolicy(spec["prioritizerPolicy"])));
+  BERTH_TRY(Within("spec.decisionStrategy",
+                   DecodeGroups(spec["decisionStrategy"]["groupStrategy"], placement)));
+  return placement;
+}
+
+engine::Cluster DecodeCluster(const Json& object) {
+  const Json& status = object["status"];
+  engine::Cluster cluster{.name = Name(object),
+                          .labels = object["metadata"]["labels"].Map(),
+                          .taints = DecodeTaints(object["spec"]["taints"])};
+  for (const Json& claim : status["clusterClaims"].Items()) {
+    cluster.attributes[claim["name"].Text()] = claim["value"].Text();
+  }
+  Status ignored;  // A cluster that reports nonsense has reported nothing.
+  const engine::Quantities allocatable = DecodeQuantities(status["allocatable"], ignored);
+  const engine::Resources counted = engine::Count(allocatable);
+  for (const char* resource : {engine::kCpu, engine::kMemory}) {
+    if (allocatable.contains(resource) && !status["capacity"][resource].IsNull()) {
+      cluster.allocatable[resource] = engine::AmountOf(counted, resource);
+    }
+  }
+  return cluster;
+}
+
+Result<engine::Selector> DecodeClusterSet(const Json& object) {
+  const Json& selector = object["spec"]["clusterSelector"];
+  if (selector["selectorType"].Text() != "LabelSelector") {
+    return engine::Selector::Equal({{kClusterSetLabel, Name(object)}});
+  }
+  if (selector["labelSelector"].IsNull()) return engine::Selector::Nothing();
+  return Within("spec.clusterSelector.labelSelector",
+                DecodeLabelSelector(selector["labelSelector"]));
+}
+
+}  // namespace berth::api

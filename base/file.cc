@@ -1,0 +1,34 @@
+#include "base/file.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/strip.h>
+
+#include <array>
+#include <fstream>
+#include <system_error>
+
+namespace berth {
+
+Result<std::string> ReadFile(const std::string& path) {
+  constexpr size_t kMaxSize = size_t{16} << 20;
+  std::ifstream file(path, std::ios::binary);
+  std::string text;
+  std::array<char, 16384> chunk{};
+  while (file.read(chunk.data(), chunk.size()).gcount() > 0) {
+    text.append(chunk.data(), file.gcount());
+    if (text.size() > kMaxSize) return Invalid("{} is larger than {} MiB", path, kMaxSize >> 20);
+  }
+  if (!file.eof()) {
+    const int cause = errno;
+    return Error(cause == ENOENT ? Code::kNotFound : Code::kFailedPrecondition,
+                 "cannot read {}: {}", path, std::generic_category().message(cause));
+  }
+  return text;
+}
+
+Result<std::string> ReadTokenFile(const std::string& path) {
+  BERTH_ASSIGN(const std::string text, ReadFile(path));
+  return std::string(absl::StripAsciiWhitespace(absl::StripPrefix(text, "\xEF\xBB\xBF")));
+}
+
+}  // namespace berth

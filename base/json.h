@@ -1,0 +1,97 @@
+// A JSON value. Numbers keep their text, so quantities and 64-bit integers stay exact.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <initializer_list>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/status.h"
+
+namespace berth {
+
+using StringMap = std::map<std::string, std::string, std::less<>>;
+
+struct JsonMember;
+
+// Reading is forgiving: a missing member is null, and null reads as empty.
+class Json {
+ public:
+  enum class Kind : uint8_t { kNull, kFalse, kTrue, kNumber, kString, kArray, kObject };
+  static constexpr size_t kMaxDepth = 200;
+
+  Json();
+  explicit Json(Kind kind, std::string text = {});
+  Json(std::string text);
+  Json(const char* text);
+  Json(std::initializer_list<JsonMember> members);
+  Json(const StringMap& strings);
+  Json(const std::vector<std::string>& strings);
+  template <std::same_as<bool> Bool>
+  Json(Bool value) : Json(value ? Kind::kTrue : Kind::kFalse, value ? "true" : "false") {}
+  template <std::integral Integer>
+  requires(!std::same_as<Integer, bool>) Json(Integer value)
+      : Json(Kind::kNumber, std::to_string(value)) {}
+  Json(const Json& other);
+  Json(Json&& other) noexcept;
+  Json& operator=(const Json& other);
+  Json& operator=(Json&& other) noexcept;
+  ~Json();
+
+  static Json Array(std::initializer_list<Json> items = {});
+  static Json Object() { return Json(Kind::kObject); }
+
+  // Members named `skipped` under a "metadata" member are left out unread.
+  static Result<Json> Parse(std::string_view text, std::string_view skipped = {});
+  // Compact, with sorted keys: equal values give equal text.
+  std::string Dump() const;
+
+  Kind kind() const { return kind_; }
+  bool IsNull() const { return kind_ == Kind::kNull; }
+  bool IsTrue() const { return kind_ == Kind::kTrue; }
+  bool IsObject() const { return kind_ == Kind::kObject; }
+  bool Empty() const;
+
+  // A scalar as it was written.
+  const std::string& Text() const { return text_; }
+  std::string TextOr(std::string fallback) const;
+  std::optional<int64_t> Integer() const;
+  std::vector<std::string> Strings() const;
+  StringMap Map() const;
+
+  std::span<const Json> Items() const { return items_; }
+  std::span<Json> Items() { return items_; }
+  std::span<const JsonMember> Members() const;
+  std::span<JsonMember> Members();
+  const Json& operator[](std::string_view key) const;
+  // The first item whose member `key` has this text, or null.
+  const Json& Find(std::string_view key, std::string_view text) const;
+
+  // The member, made if missing. Anything but an object first becomes an empty one.
+  Json& At(std::string_view key);
+  void Erase(std::string_view key);
+  // Anything but an array first becomes an empty one.
+  Json& Push(Json item);
+
+  bool operator==(const Json& other) const;
+
+ private:
+  friend class JsonBuilder;
+
+  Kind kind_ = Kind::kNull;
+  std::string text_;
+  std::vector<Json> items_;
+  std::vector<JsonMember> members_;
+};
+
+struct JsonMember {
+  std::string key;
+  Json value;
+};
+
+}  // namespace berth

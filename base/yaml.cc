@@ -1,0 +1,117 @@
+#include "base/yaml.h"
+
+#include <yaml-cpp/yaml.h>
+
+#include <set>
+
+namespace berth {
+namespace {
+
+// Bounds what aliases can blow a small file up to.
+constexpr size_t kMaxExpansion = size_t{64} << 20;
+
+Json FromScalar(const YAML::Node& node) {
+  const std::string& text = node.Scalar();
+  if (node.Tag() != "?") return text;  // Quoted or tagged.
+  if (bool value = false; YAML::convert<bool>::decode(node, value)) {
+    return Json(value ? Json::Kind::kTrue : Json::Kind::kFalse, text);
+  }
+  const Result<Json> number = Json::Parse(text);
+  return number.ok() && number->kind() == Json::Kind::kNumber ? *number : Json(text);
+}
+
+class Converter {
+ public:
+  explicit Converter(size_t text_size) : allowed_(kMaxExpansion + text_size * sizeof(Json)) {}
+
+  Result<Json> Convert(const YAML::Node& node, size_t depth = 0) {
+    produced_ += sizeof(Json) + node.Scalar().size();
+    if (produced_ > allowed_) return Invalid("aliases add more than {} MiB", kMaxExpansion >> 20);
+    if (depth > Json::kMaxDepth) return Invalid("nested deeper than {} levels", Json::kMaxDepth);
+    if (node.IsScalar()) return FromScalar(node);
+    if (node.IsMap()) return ConvertMap(node, depth);
+    if (!node.IsSequence()) return Json();
+    Json array = Json::Array();
+    for (const YAML::Node& item : node) {
+      BERTH_ASSIGN(Json converted, Convert(item, depth + 1));
+      array.Push(std::move(converted));
+    }
+    return array;
+  }
+
+ private:
+  Result<Json> ConvertMap(const YAML::Node& node, size_t depth) {
+    Json object = Json::Object();
+    Json merged = Json::Array();
+    std::set<std::string> keys;
+    for (const auto& entry : node) {
+      const std::string& key = entry.first.Scalar();
+      if (!keys.insert(key).second) {
+        return Invalid("line {}: \"{}\" is given twice", entry.first.Mark().line + 1, key);
+      }
+      BERTH_ASSIGN(Json value, Convert(entry.second, depth + 1));
+      if (key == "<<") {
+        merged = value.IsObject() ? Json::Array({value}) : std::move(value);
+      } else {
+        object.At(key) = std::move(value);
+      }
+    }
+    for (const Json& source : merged.Items()) {
+      for (const auto& [key, value] : source.Members()) {
+        if (keys.insert(key).second) object.At(key) = value;
+      }
+    }
+    return object;
+  }
+
+  size_t allowed_;
+  size_t produced_ = 0;
+};
+
+void Emit(const Json& json, YAML::Emitter& out) {
+  if (json.IsObject()) {
+    out << (json.Empty() ? YAML::Flow : YAML::Block) << YAML::BeginMap;
+    for (const auto& [key, value] : json.Members()) Emit(value, out << key);
+    out << YAML::EndMap;
+  } else if (json.kind() == Json::Kind::kArray) {
+    out << (json.Empty() ? YAML::Flow : YAML::Block) << YAML::BeginSeq;
+    for (const Json& item : json.Items()) Emit(item, out);
+    out << YAML::EndSeq;
+  } else if (json.kind() == Json::Kind::kString) {
+    out << YAML::DoubleQuoted << json.Text();  // Or "no" and "1e3" would change type.
+  } else if (json.IsNull()) {
+    out << YAML::Null;
+  } else {
+    out << json.Dump();
+  }
+}
+
+}  // namespace
+
+Result<std::vector<Json>> ParseYamlDocuments(const std::string& text) {
+  std::vector<Json> documents;
+  Converter converter(text.size());
+  try {
+    for (const YAML::Node& node : YAML::LoadAll(text)) {
+      BERTH_ASSIGN(Json document, converter.Convert(node));
+      if (!document.IsNull()) documents.push_back(std::move(document));
+    }
+  } catch (const YAML::Exception& error) {
+    return Invalid("line {}, column {}: {}", error.mark.line + 1, error.mark.column + 1, error.msg);
+  }
+  return documents;
+}
+
+Result<Json> ParseYaml(const std::string& text) {
+  BERTH_ASSIGN(std::vector<Json> documents, ParseYamlDocuments(text));
+  if (documents.size() > 1) return Invalid("holds {} documents; expected one", documents.size());
+  return documents.empty() ? Json() : std::move(documents.front());
+}
+
+std::string ToYaml(const Json& json) {
+  YAML::Emitter out;
+  Emit(json, out);
+  return std::string(out.c_str()) + "\n";
+}
+
+}  // namespace berth

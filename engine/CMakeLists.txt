@@ -1,0 +1,1 @@
+berth_folder(engine berth_base)

@@ -1,0 +1,54 @@
+#include "engine/batch/gang.h"
+
+#include <algorithm>
+
+namespace berth::engine {
+
+Quorum::Quorum(const PodGroup* group) {
+  if (!group) return;
+  missing_ = group->min_member;
+  missing_by_role_ = group->role_minima;
+  std::erase_if(missing_by_role_, [](const auto& role) { return role.second <= 0; });
+  int64_t sum = 0;
+  for (const auto& [role, least] : missing_by_role_) sum = SaturatingAdd(sum, least);
+  // Volcano's Job controller gives every role a minimum, even where the job asks for fewer in all.
+  if (sum > missing_) missing_by_role_.clear();
+}
+
+void Quorum::Count(const Pod& pod) {
+  --missing_;
+  const auto role = missing_by_role_.find(pod.role);
+  if (role != missing_by_role_.end() && --role->second == 0) missing_by_role_.erase(role);
+}
+
+bool Quorum::Met() const { return missing_ <= 0 && missing_by_role_.empty(); }
+
+bool Quorum::LacksRole(const std::string& role) const { return missing_by_role_.contains(role); }
+
+std::string Quorum::Shortfall() const {
+  const auto pods = [](int64_t count) {
+    return fmt::format("{} more pod{}", count, count == 1 ? "" : "s");
+  };
+  if (missing_ > 0 || missing_by_role_.empty()) return pods(missing_);
+  const auto& [role, count] = *missing_by_role_.begin();
+  return pods(count) + " of role " + role;
+}
+
+Gang::Gang(Job& job, const std::set<std::string>& scheduler_names) : quorum(job.group.get()) {
+  bool running = false;
+  for (auto& [name, task] : job.tasks) {
+    const Pod& pod = *task.pod;
+    created = std::min(created, pod.created);
+    if (pod.terminating || pod.phase == Pod::Phase::kFailed) continue;
+    if (!task.node.empty() || pod.phase == Pod::Phase::kSucceeded) {
+      quorum.Count(pod);
+      running |= pod.phase == Pod::Phase::kActive;
+    } else if (!pod.gated && scheduler_names.contains(pod.scheduler)) {
+      (pod.obstacle.empty() ? pending : obstructed).push_back(&task);
+    }
+  }
+  half_bound = running && !quorum.Met();
+  if (job.group) created = job.group->created;
+}
+
+}  // namespace berth::engine

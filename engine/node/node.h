@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/json.h"
+#include "engine/resources.h"
+#include "engine/taint.h"
+
+namespace berth::engine {
+
+class NodeTable;
+struct Pod;
+
+struct Node {
+  using Table = NodeTable;
+  using Request = Pod;
+
+  bool operator==(const Node&) const = default;
+
+  std::string name;
+  StringMap labels;
+  StringMap attributes;  // The fields that matchFields can name.
+  std::vector<Taint> taints;
+  Resources allocatable;
+  bool usable = true;  // Ready, and not cordoned.
+};
+
+}  // namespace berth::engine

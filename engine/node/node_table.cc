@@ -1,0 +1,108 @@
+#include "engine/node/node_table.h"
+
+#include <cassert>
+
+namespace berth::engine {
+
+void NodeTable::SetNode(std::shared_ptr<const Node> node) {
+  Load& load = loads_[node->name];
+  if (load.slot) ClearColumns(*load.slot);
+  const Slot slot = Put(std::move(node));
+  load.slot = slot;
+
+  const auto grow = [this](Column& column) {
+    column.allocatable.resize(SlotLimit());
+    column.free.resize(SlotLimit());
+  };
+  grow(zeros_);
+  for (auto& [resource, column] : columns_) grow(column);
+  slot_loads_.resize(SlotLimit());
+  slot_loads_[slot] = &load;
+
+  for (const auto& [resource, amount] : (*this)[slot].allocatable) {
+    Column& column = columns_[resource];
+    grow(column);
+    ++column.offering;
+    column.allocatable[slot] = amount;
+    SetFree(column, load, resource);
+  }
+}
+
+void NodeTable::RemoveNode(const std::string& name) {
+  const auto load = loads_.find(name);
+  if (load == loads_.end() || !load->second.slot) return;
+  const Slot slot = *std::exchange(load->second.slot, std::nullopt);
+  ClearColumns(slot);
+  Erase(slot);
+  DropIfUnused(load);
+}
+
+void NodeTable::AddPod(PodPointer pod, const std::string& node) {
+  auto& [name, load] = *loads_.try_emplace(node).first;
+  index_.Add(*pod, name);
+  Charge(load, pod->shape.requests, 1);
+  load.pods.push_back(std::move(pod));
+}
+
+void NodeTable::RemovePod(const Pod& pod, const std::string& node) {
+  const auto load = loads_.find(node);
+  assert(load != loads_.end());
+  index_.Remove(pod);
+  Charge(load->second, pod.shape.requests, -1);
+  std::erase_if(load->second.pods, [&](const PodPointer& held) { return held.get() == &pod; });
+  DropIfUnused(load);
+}
+
+void NodeTable::SetNamespace(const std::string& name, const StringMap* labels) {
+  if (labels) {
+    namespaces_[name] = *labels;
+  } else {
+    namespaces_.erase(name);
+  }
+}
+
+const NodeTable::Column& NodeTable::column(std::string_view resource) const {
+  const auto found = columns_.find(resource);
+  return found == columns_.end() ? zeros_ : found->second;
+}
+
+bool NodeTable::Concerns(const AffinityTerm& term, const Pod& pod) const {
+  if (!term.pods.Matches(pod.labels)) return false;
+  if (std::ranges::find(term.namespaces, pod.ns) != term.namespaces.end()) return true;
+  if (!term.namespace_selector) return false;
+  const auto known = namespaces_.find(pod.ns);
+  return known == namespaces_.end() ? term.namespace_selector->Matches({})
+                                    : term.namespace_selector->Matches(known->second);
+}
+
+void NodeTable::Charge(Load& load, const Resources& requests, int sign) {
+  for (const auto& [resource, amount] : requests) {
+    const auto used = load.used.try_emplace(resource).first;
+    used->second += __int128_t{amount} * sign;
+    if (used->second == 0) load.used.erase(used);
+    const auto column = columns_.find(resource);
+    if (load.slot && column != columns_.end()) SetFree(column->second, load, resource);
+  }
+  if (load.slot) Touch(*load.slot);
+}
+
+void NodeTable::SetFree(Column& column, const Load& load, const std::string& resource) {
+  const auto used = load.used.find(resource);
+  const __int128_t left =
+      column.allocatable[*load.slot] - (used == load.used.end() ? 0 : used->second);
+  column.free[*load.slot] = static_cast<int64_t>(std::max<__int128_t>(left, 0));
+}
+
+void NodeTable::ClearColumns(Slot slot) {
+  for (const auto& [resource, amount] : (*this)[slot].allocatable) {
+    const auto column = columns_.find(resource);
+    column->second.allocatable[slot] = column->second.free[slot] = 0;
+    if (--column->second.offering == 0) columns_.erase(column);
+  }
+}
+
+void NodeTable::DropIfUnused(Loads::iterator load) {
+  if (!load->second.slot && load->second.pods.empty()) loads_.erase(load);
+}
+
+}  // namespace berth::engine

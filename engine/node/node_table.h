@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "engine/node/pod.h"
+#include "engine/node/pod_index.h"
+#include "engine/table.h"
+
+namespace berth::engine {
+
+// A cluster's nodes and the pods on them: the one ledger of what is in use.
+class NodeTable : public Table<Node> {
+ public:
+  // One resource on every node, indexed by slot.
+  struct Column {
+    std::vector<int64_t> allocatable;
+    std::vector<int64_t> free;  // Zero on a node that is oversold.
+    size_t offering = 0;        // Nodes that have any.
+  };
+
+  void SetNode(std::shared_ptr<const Node> node);
+  void RemoveNode(const std::string& name);
+
+  // Pods may come before their node does, and outlast it.
+  void AddPod(PodPointer pod, const std::string& node);
+  void RemovePod(const Pod& pod, const std::string& node);
+
+  // Null labels remove the namespace.
+  void SetNamespace(const std::string& name, const StringMap* labels);
+
+  // All zeros for a resource that no node has.
+  const Column& column(std::string_view resource) const;
+  std::span<const PodPointer> PodsOn(Slot slot) const { return slot_loads_[slot]->pods; }
+  const PodIndex& pods() const { return index_; }
+
+  // Whether an affinity term is about this pod.
+  bool Concerns(const AffinityTerm& term, const Pod& pod) const;
+
+ private:
+  struct Load {
+    std::optional<Slot> slot;
+    std::vector<PodPointer> pods;
+    // Wide, so that removing a pod undoes adding it however absurd its requests are.
+    std::map<std::string, __int128_t, std::less<>> used;
+  };
+  using Loads = std::unordered_map<std::string, Load>;
+
+  void Charge(Load& load, const Resources& requests, int sign);
+  static void SetFree(Column& column, const Load& load, const std::string& resource);
+  void ClearColumns(Slot slot);
+  void DropIfUnused(Loads::iterator load);
+
+  Loads loads_;
+  std::vector<const Load*> slot_loads_;
+  std::map<std::string, Column, std::less<>> columns_;
+  Column zeros_;
+  PodIndex index_;
+  std::unordered_map<std::string, StringMap> namespaces_;
+};
+
+}  // namespace berth::engine

@@ -1,0 +1,79 @@
+#include "engine/node/pod_index.h"
+
+#include <set>
+
+namespace berth::engine {
+namespace {
+
+using Label = std::pair<std::string, std::string>;
+
+// Labels of which a pod that matches must have exactly one.
+std::set<Label> Choices(const Requirement& requirement) {
+  if (requirement.op != Requirement::Operator::kIn) return {Label()};
+  std::set<Label> labels;
+  for (const std::string& value : requirement.values) labels.emplace(requirement.key, value);
+  return labels;
+}
+
+}  // namespace
+
+template <class Action>
+void PodIndex::ForEachBucketOf(const Pod& pod, const Action& act) {
+  act(by_label_, Label());
+  for (const auto& [key, value] : pod.labels) act(by_label_, Label(key, value));
+  for (const AffinityTerm& term : pod.anti_affinity) {
+    const auto& required = term.pods.labels;
+    for (const Label& label : required.empty() ? std::set{Label()} : Choices(required.back())) {
+      act(by_aversion_, label);
+    }
+  }
+}
+
+void PodIndex::Add(const Pod& pod, const std::string& node) {
+  ForEachBucketOf(pod, [&](Buckets& buckets, const Label& label) { buckets[label][&pod] = &node; });
+}
+
+void PodIndex::Remove(const Pod& pod) {
+  ForEachBucketOf(pod, [&](Buckets& buckets, const Label& label) {
+    const auto bucket = buckets.try_emplace(label).first;
+    bucket->second.erase(&pod);
+    if (bucket->second.empty()) buckets.erase(bucket);
+  });
+}
+
+void PodIndex::Visit(const Buckets& buckets, const Label& label, const Visitor& visit) {
+  const auto bucket = buckets.find(label);
+  if (bucket == buckets.end()) return;
+  for (const auto& [pod, node] : bucket->second) visit(*pod, *node);
+}
+
+void PodIndex::ForEachMatching(const Selector& selector, const Visitor& visit) const {
+  const auto size = [this](const std::set<Label>& labels) {
+    size_t pods = 0;
+    for (const Label& label : labels) {
+      if (const auto found = by_label_.find(label); found != by_label_.end()) {
+        pods += found->second.size();
+      }
+    }
+    return pods;
+  };
+  std::set<Label> narrowest{Label()};
+  for (const Requirement& requirement : selector.labels) {
+    if (auto choices = Choices(requirement); size(choices) < size(narrowest)) {
+      narrowest = std::move(choices);
+    }
+  }
+  for (const Label& label : narrowest) {
+    Visit(by_label_, label, [&](const Pod& pod, const std::string& node) {
+      if (selector.Matches(pod.labels)) visit(pod, node);
+    });
+  }
+}
+
+void PodIndex::ForEachAverseTo(const StringMap& labels, const Visitor& visit) const {
+  if (by_aversion_.empty()) return;
+  Visit(by_aversion_, Label(), visit);
+  for (const auto& [key, value] : labels) Visit(by_aversion_, Label(key, value), visit);
+}
+
+}  // namespace berth::engine

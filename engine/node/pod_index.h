@@ -1,0 +1,40 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <functional>
+#include <string>
+
+#include "engine/node/pod.h"
+
+namespace berth::engine {
+
+// The pods that are on nodes, found by label, so that rules between pods need not scan them all.
+class PodIndex {
+ public:
+  // Visits come in no particular order.
+  using Visitor = std::function<void(const Pod& pod, const std::string& node)>;
+
+  // The pod and the node's name must stay where they are until Remove.
+  void Add(const Pod& pod, const std::string& node);
+  void Remove(const Pod& pod);
+
+  void ForEachMatching(const Selector& selector, const Visitor& visit) const;
+
+  // Visits at least every pod that has an anti-affinity term which matches these labels.
+  void ForEachAverseTo(const StringMap& labels, const Visitor& visit) const;
+
+ private:
+  using Label = std::pair<std::string, std::string>;
+  using Buckets = absl::flat_hash_map<Label, absl::flat_hash_map<const Pod*, const std::string*>>;
+
+  template <class Action>
+  void ForEachBucketOf(const Pod& pod, const Action& act);
+  static void Visit(const Buckets& buckets, const Label& label, const Visitor& visit);
+
+  // The empty label's bucket stands for any label.
+  Buckets by_label_;
+  Buckets by_aversion_;
+};
+
+}  // namespace berth::engine

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "hub/controller.h"
+
+namespace berth::hub {
+
+// Turns each ManagedClusterAddOn into its ManifestWork, and removes both when the addon goes. While
+// the template is missing or wrong, what was last delivered stays.
+std::unique_ptr<Controller> MakeDeployController(kube::Client& client, Caches& caches);
+
+}  // namespace berth::hub

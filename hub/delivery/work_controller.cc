@@ -1,0 +1,110 @@
+#include "hub/delivery/work_controller.h"
+
+#include <absl/cleanup/cleanup.h>
+
+#include "api/ocm_names.h"
+#include "hub/delivery/work_status.h"
+#include "hub/registry/authority.h"
+
+namespace berth::hub {
+namespace {
+
+constexpr const char* kFinalizer = "cluster.open-cluster-management.io/manifest-work-cleanup";
+
+v1::WorkEvent EventFor(const std::string& name, const ObjectPointer& work) {
+  v1::WorkEvent event;
+  if (!work) {
+    event.set_gone(name);
+    return event;
+  }
+  v1::Work& sent = *event.mutable_work();
+  sent.set_name(name);
+  sent.set_uid(api::Uid(*work));
+  sent.set_generation(api::Generation(*work));
+  sent.set_spec_json((*work)["spec"].Dump());
+  sent.set_deleting(api::IsDeleting(*work));
+  return event;
+}
+
+// Whether no link will ever confirm a removal.
+bool IsBeyondReach(const ObjectPointer& cluster) {
+  return !cluster || api::Annotation(*cluster, kJoinAnnotation).empty() ||
+         (api::IsDeleting(*cluster) && !api::HasTrueCondition(*cluster, api::kClusterAvailable));
+}
+
+}  // namespace
+
+WorkController::WorkController(kube::Client& client, Caches& caches)
+    : Controller("work", 4, client, caches) {
+  QueueChanges(caches.works, queue_);
+  caches.clusters.OnTouch(
+      [this](const Json& cluster) { QueueAll(caches_.works, queue_, api::Name(cluster) + "/"); });
+  caches.works.OnChange([this](const ObjectPointer& before, const ObjectPointer& after) {
+    // A deletion moves the generation too.
+    if (before && after && api::Uid(*before) == api::Uid(*after) &&
+        api::Generation(*before) == api::Generation(*after)) {
+      return;
+    }
+    const Json& work = after ? *after : *before;
+    const std::lock_guard lock(mutex_);
+    const auto [first, last] = streams_.equal_range(api::Namespace(work));
+    for (auto stream = first; stream != last; ++stream) stream->second->Post(api::Name(work));
+  });
+}
+
+void WorkController::Stream(const std::string& cluster,
+                            const std::function<bool(const v1::WorkEvent&)>& send,
+                            const std::function<bool()>& proceed) {
+  Mailbox<std::string> changed;
+  std::unique_lock lock(mutex_);
+  const auto subscription = streams_.emplace(cluster, &changed);
+  lock.unlock();
+  const absl::Cleanup unsubscribe = [&] {
+    lock.lock();
+    streams_.erase(subscription);
+  };
+
+  const std::string prefix = cluster + "/";
+  for (const ObjectPointer& work : caches_.works.List(prefix)) {
+    if (!send(EventFor(api::Name(*work), work))) return;
+  }
+  v1::WorkEvent complete;
+  complete.mutable_complete();
+  if (!send(complete)) return;
+  for (auto names = changed.Take({}, 1s); proceed(); names = changed.Take({}, 1s)) {
+    for (const std::string& name : names) {
+      if (!send(EventFor(name, caches_.works.Get(prefix + name)))) return;
+    }
+  }
+}
+
+Status WorkController::Record(const std::string& cluster, const v1::WorkReport& report) {
+  if (!caches_.works.Get(cluster + "/" + report.name())) return {};
+  BERTH_ASSIGN(const Json work, client_.Find({api::kManifestWork, cluster, report.name()}));
+  if (work.IsNull() || api::Uid(work) != report.uid() ||
+      api::Generation(work) != report.generation()) {
+    return {};  // A newer version is on its way to the link.
+  }
+  if (report.removed()) return api::IsDeleting(work) ? SetFinalizer(work, false) : Status();
+  if (std::cmp_greater(report.manifests_size(),
+                       work["spec"]["workload"]["manifests"].Items().size())) {
+    return Invalid("the report has more manifests than the work");
+  }
+  return client_.PatchStatus(api::kManifestWork, work, WorkStatus(work, report, Now()));
+}
+
+kube::Outcome WorkController::Reconcile(const std::string& key) {
+  const ObjectPointer work = caches_.works.Get(key);
+  if (!work) return kube::Finished();
+  if (!api::IsDeleting(*work)) return kube::Finished(SetFinalizer(*work, true));
+  if (!IsBeyondReach(caches_.clusters.Get(api::Namespace(*work)))) return kube::Finished();
+  return kube::Finished(SetFinalizer(*work, false));
+}
+
+Status WorkController::SetFinalizer(const Json& work, bool wanted) {
+  if (api::HasFinalizer(work, kFinalizer) == wanted) return {};
+  const Json patch = api::FinalizerPatch(work, kFinalizer, wanted);
+  return IgnoreNotFound(client_.PatchUnchanged(api::kManifestWork, work, patch).status());
+}
+
+}  // namespace berth::hub

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <set>
+#include <stop_token>
+#include <string>
+
+#include "base/monitor.h"
+#include "kube/client.h"
+
+namespace berth::hub {
+
+struct Options {
+  // Of "placement", "registry" and "addons". Empty for all that do not clash with OCM.
+  std::set<std::string> controllers;
+  std::string grpc_address;
+  Duration certificate_lifetime{};
+};
+
+// Runs the hub until `stop`.
+Status Run(kube::Client& client, const Options& options, Monitor& monitor,
+           const std::stop_token& stop);
+
+}  // namespace berth::hub

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <string>
+
+#include "api/inventory.h"
+#include "hub/caches.h"
+#include "kube/score_publisher.h"
+
+namespace berth::hub {
+
+// Every cluster's nodes as its agent last reported them, and the scores that follow. Thread-safe.
+class Inventories {
+ public:
+  Inventories(kube::Client& client, Caches& caches);
+
+  Status Record(const std::string& cluster, const v1::InventoryUpdate& update);
+
+ private:
+  const Cache& clusters_;
+  std::mutex mutex_;
+  std::map<std::string, api::Inventory> inventories_;
+  kube::ScorePublisher publisher_;
+};
+
+}  // namespace berth::hub

@@ -1,0 +1,1 @@
+berth_folder(kube berth_api CURL::libcurl)

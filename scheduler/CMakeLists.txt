@@ -1,0 +1,1 @@
+berth_folder(scheduler berth_kube)
