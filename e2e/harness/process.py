@@ -43,13 +43,14 @@ def eventually(what: str, probe: Callable[[], T | None], seconds: float = 45) ->
     raise TimeoutError(f"gave up waiting for {what}")
 
 
-def run(*argv: str | Path, stdin: str = "",
-        env: Mapping[str, str] | None = None) -> subprocess.CompletedProcess[str]:
-    return subprocess.run(argv, input=stdin, env=env, capture_output=True, text=True, timeout=60)
+def run(*argv: str | Path, stdin: str = "", env: Mapping[str, str] | None = None,
+        seconds: float = 60) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(argv, input=stdin, env=env, capture_output=True, text=True,
+                          timeout=seconds)
 
 
-def output_of(*argv: str | Path, stdin: str = "") -> str:
-    done = run(*argv, stdin=stdin)
+def output_of(*argv: str | Path, stdin: str = "", seconds: float = 60) -> str:
+    done = run(*argv, stdin=stdin, seconds=seconds)
     if done.returncode != 0:
         raise RuntimeError(f"{Path(argv[0]).name} failed: {done.stderr.strip()}")
     return done.stdout
@@ -59,7 +60,7 @@ class Daemon:
     """A process that runs until it is stopped, with its output in a file."""
 
     def __init__(self, argv: list[str], log: Path, env: Mapping[str, str] | None = None) -> None:
-        self.argv, self.log = argv, log
+        self.log = log
         with log.open("a") as output:
             self.child = subprocess.Popen(argv, env=env, stdin=subprocess.DEVNULL, stdout=output,
                                           stderr=subprocess.STDOUT)

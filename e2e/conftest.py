@@ -1,0 +1,25 @@
+from pathlib import Path
+
+import pytest
+
+from .harness.fleet import Fleet
+
+
+@pytest.fixture(scope="module")
+def fleet(request, tmp_path_factory):
+    """A hub with Berth installed, and the module's CLUSTERS, started but not joined."""
+    with Fleet(tmp_path_factory.mktemp(Path(request.module.__file__).stem),
+               request.module.CLUSTERS) as started:
+        started.start()
+        started.install_hub()
+        yield started
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item, call):
+    """Adds the ends of Berth's logs to a failure."""
+    report = (yield).get_result()
+    if report.failed and (started := getattr(item, "funcargs", {}).get("fleet")):
+        for name, plane in started.planes.items():
+            for log in sorted(plane.folder.glob("berth*.log")):
+                report.sections.append((f"{name}/{log.name}", log.read_text()[-1000:]))
