@@ -22,13 +22,14 @@ class HubClient::Channel {
     arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 5'000);
     arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 20'000);
     arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
-    stub_ =
-        v1::Fleet::NewStub(grpc::CreateCustomChannel("dns:///" + address_, credentials, arguments));
+    channel_ = grpc::CreateCustomChannel("dns:///" + address_, credentials, arguments);
+    stub_ = v1::Fleet::NewStub(channel_);
   }
 
   template <class Request, class Reply>
   Result<Reply> Call(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Reply*),
                      const Request& request) const {
+    AwaitConnection();
     grpc::ClientContext context;
     context.set_deadline(std::chrono::system_clock::now() + 20s);
     const std::stop_callback cancel(stop_, [&] { context.TryCancel(); });
@@ -38,6 +39,7 @@ class HubClient::Channel {
   }
 
   Status Watch(const std::function<void(const v1::WorkEvent&)>& receive) const {
+    AwaitConnection();
     grpc::ClientContext context;
     const std::stop_callback cancel(stop_, [&] { context.TryCancel(); });
     const auto reader = stub_->WatchWorks(&context, {});
@@ -46,6 +48,12 @@ class HubClient::Channel {
   }
 
  private:
+  // A blocking client reconnects only while something waits on it. The call itself does not wait,
+  // so that it fails with the cause rather than with a deadline.
+  void AwaitConnection() const {
+    channel_->WaitForConnected(std::chrono::system_clock::now() + 1s);
+  }
+
   Status Convert(const grpc::Status& status) const {
     if (status.ok()) return {};
     // A call that the hub cancelled, because it is stopping, is worth repeating.
@@ -56,6 +64,7 @@ class HubClient::Channel {
 
   std::string address_;
   std::stop_token stop_;
+  std::shared_ptr<grpc::Channel> channel_;
   std::unique_ptr<Stub> stub_;
 };
 

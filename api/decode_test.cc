@@ -93,6 +93,7 @@ TEST(DecodePlacement, NamesTheFault) {
   const StringMap faults{
       {"prioritizerPolicy: {mode: exact}", "spec.prioritizerPolicy: mode \"exact\""},
       {"prioritizerPolicy: {configurations: [{scoreCoordinate: {builtIn: Stedy}}]}", "\"Stedy\""},
+      {"decisionStrategy: {groupStrategy: {decisionGroups: [{groupName: a b}]}}", "groupName"},
       {"tolerations: [{value: x}]", "needs operator Exists"},
       {"predicates: [{requiredClusterSelector: {celSelector: {celExpressions: [x]}}}]",
        "celSelector"},

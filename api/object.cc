@@ -1,5 +1,7 @@
 #include "api/object.h"
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 
 #include "base/crypto.h"
@@ -81,6 +83,15 @@ Json NewSecret(const std::string& name, const StringMap& values) {
 bool IsDnsLabel(std::string_view name) {
   return !name.empty() && name.size() <= 63 && name.front() != '-' && name.back() != '-' &&
          name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") == std::string_view::npos;
+}
+
+bool IsLabelValue(std::string_view value) {
+  const auto allowed = [](char c) {
+    return absl::ascii_isalnum(c) || c == '-' || c == '_' || c == '.';
+  };
+  return value.empty() ||
+         (value.size() <= 63 && absl::ascii_isalnum(value.front()) &&
+          absl::ascii_isalnum(value.back()) && std::ranges::all_of(value, allowed));
 }
 
 const Json& FindCondition(const Json& object, std::string_view type) {

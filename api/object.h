@@ -42,6 +42,7 @@ std::string SecretValue(const Json& secret, std::string_view key);
 Json NewSecret(const std::string& name, const StringMap& values);
 
 bool IsDnsLabel(std::string_view name);
+bool IsLabelValue(std::string_view value);
 
 struct Condition {
   std::string type;

@@ -68,7 +68,9 @@ Result<std::vector<Prioritizer>> DecodePolicy(const Json& policy) {
 Status DecodeGroups(const Json& strategy, engine::Placement& placement) {
   for (const Json& group : strategy["decisionGroups"].Items()) {
     BERTH_ASSIGN(engine::Selector selector, DecodeClusterSelector(group["groupClusterSelector"]));
-    placement.groups.push_back({group["groupName"].Text(), std::move(selector)});
+    const std::string& name = group["groupName"].Text();
+    if (!IsLabelValue(name)) return Invalid("groupName \"{}\" is not a valid label value", name);
+    placement.groups.push_back({name, std::move(selector)});
   }
   std::string size = strategy["clustersPerDecisionGroup"].TextOr("100%");
   const bool percent = size.ends_with('%');

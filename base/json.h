@@ -46,8 +46,11 @@ class Json {
   static Json Array(std::initializer_list<Json> items = {});
   static Json Object() { return Json(Kind::kObject); }
 
-  // Members named `skipped` under a "metadata" member are left out unread.
-  static Result<Json> Parse(std::string_view text, std::string_view skipped = {});
+  // An API server's text is read without metadata.managedFields. What is nested too deeply there
+  // becomes the string kTooDeep, since an error would hide every other object of the list.
+  enum class Origin : uint8_t { kOther, kServer };
+  static constexpr const char* kTooDeep = "(nested deeper than Berth reads)";
+  static Result<Json> Parse(std::string_view text, Origin origin = Origin::kOther);
   // Compact, with sorted keys: equal values give equal text.
   std::string Dump() const;
 

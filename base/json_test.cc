@@ -25,10 +25,18 @@ TEST(Json, EqualityAndTextIgnoreKeyOrder) {
   EXPECT_NE(Json({{"x", Json()}}), Json({{"y", Json()}}));
 }
 
-TEST(Json, SkipsAMemberOnlyUnderMetadata) {
+TEST(Json, SkipsManagedFieldsOnlyUnderMetadata) {
   const auto json = Json::Parse(
-      R"({"metadata":{"junk":[{"a":[1]}],"name":"n"},"spec":{"junk":[2]},"junk":{}})", "junk");
-  EXPECT_EQ(json->Dump(), R"({"junk":{},"metadata":{"name":"n"},"spec":{"junk":[2]}})");
+      R"({"metadata":{"managedFields":[{"a":[1]}],"name":"n"},"spec":{"managedFields":[2]}})",
+      Json::Origin::kServer);
+  EXPECT_EQ(json->Dump(), R"({"metadata":{"name":"n"},"spec":{"managedFields":[2]}})");
+}
+
+TEST(Json, OneOverlyDeepObjectHidesNoOtherInAServersList) {
+  const auto list = Json::Parse("[" + std::string(5000, '[') + std::string(5000, ']') + ",7]",
+                                Json::Origin::kServer);
+  EXPECT_NE(list->Items()[0].Dump().find(Json::kTooDeep), std::string::npos);
+  EXPECT_EQ(list->Items()[1].Integer(), 7);
 }
 
 TEST(Json, RefusesBrokenAndOverlyDeepText) {

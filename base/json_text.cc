@@ -15,7 +15,9 @@ class JsonBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonB
  public:
   using Size = rapidjson::SizeType;
 
-  explicit JsonBuilder(std::string_view skipped) : skipped_(skipped) { stack_.reserve(64); }
+  explicit JsonBuilder(Json::Origin origin) : from_server_(origin == Json::Origin::kServer) {
+    stack_.reserve(64);
+  }
 
   bool Null() { return Add(Json::Kind::kNull); }
   bool Bool(bool value) {
@@ -49,13 +51,18 @@ class JsonBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonB
   }
 
   bool Open(Json::Kind kind) {
-    if (skipping_ ||
-        (!skipped_.empty() && key_ == skipped_ && stack_[open_.back()].key == "metadata")) {
+    if (!skipping_ && open_.size() == Json::kMaxDepth) {
+      if (!from_server_) return false;
+      Add(Json::Kind::kString, Json::kTooDeep);
       ++skipping_;
-      return true;
+    } else if (skipping_ || (from_server_ && key_ == "managedFields" &&
+                             stack_[open_.back()].key == "metadata")) {
+      ++skipping_;
+    } else {
+      open_.push_back(stack_.size());
+      Add(kind);
     }
-    open_.push_back(stack_.size());
-    return Add(kind) && open_.size() <= Json::kMaxDepth;
+    return true;
   }
 
   // Children wait on the stack until their parent closes, so each container is allocated once.
@@ -77,7 +84,7 @@ class JsonBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonB
     return true;
   }
 
-  std::string_view skipped_;
+  bool from_server_;
   size_t skipping_ = 0;
   std::string key_;
   std::vector<JsonMember> stack_;
@@ -123,12 +130,12 @@ void Write(const Json& json, rapidjson::Writer<rapidjson::StringBuffer>& writer)
 
 }  // namespace
 
-Result<Json> Json::Parse(std::string_view text, std::string_view skipped) {
+Result<Json> Json::Parse(std::string_view text, Origin origin) {
   // Numbers as strings never reach RapidJSON's conversion to double, where an extreme exponent
   // reads out of bounds (CVE-2024-38517).
   constexpr unsigned kFlags =
       rapidjson::kParseIterativeFlag | rapidjson::kParseNumbersAsStringsFlag;
-  JsonBuilder builder(skipped);
+  JsonBuilder builder(origin);
   rapidjson::MemoryStream stream(text.data(), text.size());
   const rapidjson::ParseResult result = rapidjson::Reader().Parse<kFlags>(stream, builder);
   if (result.Code() == rapidjson::kParseErrorTermination) {

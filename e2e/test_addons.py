@@ -193,3 +193,58 @@ def test_a_work_that_vanished_while_the_link_was_down_is_removed(fleet):
         fleet.hub.api.delete("ManifestWork", "east/vanishes")
         fleet.hub.api.patch("ManifestWork", "east/vanishes", metadata={"finalizers": None})
     await_holders(fleet, "default/vanishes")
+
+
+def test_an_edit_that_drops_and_orphans_an_object_keeps_it(fleet):
+    deliver(fleet, "edited", work_spec(settings("default/dropped"), settings("default/other")))
+    fleet.hub.api.patch("ManifestWork", "east/edited", spec=work_spec(
+        settings("default/other"), deleteOption={"propagationPolicy": "Orphan"}))
+    await_condition(fleet, "ManifestWork", "east/edited", "Applied", "True")
+    assert holders(fleet, "default/dropped") == ["east"]
+
+
+def test_an_overly_deep_work_is_refused_and_stops_nothing_else(fleet):
+    deep = {}
+    for _ in range(250):
+        deep = {"a": deep}
+    fault = deliver(fleet, "deep", work_spec(new("Widget", "deep", spec=deep)), applied="False")
+    assert "nested deeper" in fault["message"]
+    deliver(fleet, "shallow", work_spec(settings("default/shallow")))
+
+
+def test_the_template_that_a_placement_chose_outlasts_the_placement(fleet):
+    hub = fleet.hub.api
+    template, definition, placement = addon("choice", work_spec(settings("default/basic")))
+    definition["spec"]["installStrategy"]["placements"][0]["configs"] = [
+        {"resource": "addontemplates", "name": "special"}]
+    special = addon("special", work_spec(settings("default/special")))[0]
+    hub.create(template, special, placement, definition)
+    await_holders(fleet, "default/special", "east", "west")
+    hub.delete("Placement", "default/choice")
+    fleet.await_decision("choice")
+    time.sleep(SETTLE_SECONDS)
+    assert holders(fleet, "default/special") == ["east", "west"]
+
+
+def test_an_expired_score_moves_the_decision_but_removes_nothing(fleet):
+    hub = fleet.hub.api
+    for name, value in ("east", 10), ("west", 90):
+        hub.create(new("AddOnPlacementScore", f"{name}/resource-usage-score"))
+        hub.patch("AddOnPlacementScore", f"{name}/resource-usage-score",
+                  status={"scores": [{"name": "s", "value": value}]})
+    hub.create(*addon("ranked", work_spec(settings("default/ranked")))[:2],
+               objects.best_by("ranked", "s"))
+    await_holders(fleet, "default/ranked", "west")
+    hub.patch("AddOnPlacementScore", "west/resource-usage-score",
+              status={"validUntil": "2020-01-01T00:00:00Z"})
+    fleet.await_decision("ranked", "east")
+    time.sleep(SETTLE_SECONDS)
+    await_holders(fleet, "default/ranked", "east", "west")
+
+
+def test_a_cluster_that_joins_under_a_new_name_keeps_what_runs(fleet):
+    fleet.clusters["west"].berth("join", "--cluster-name=renamed", "--hub", fleet.hub_address,
+                                 "--token-file=-", stdin=fleet.token("renamed"))
+    eventually("the new name", lambda: fleet.availability("renamed") == "True")
+    time.sleep(SETTLE_SECONDS)
+    assert holders(fleet, "default/special") == ["east", "west"]

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from .harness import objects
-from .harness.api import Api, ApiError
+from .harness.api import Api, ApiError, condition
 from .harness.fleet import AGENT, HUB, LINK
 from .harness.process import BERTH, eventually, free_address, run
 
@@ -142,6 +142,8 @@ def test_a_denied_cluster_is_cut_off(fleet):
 
 def test_a_removed_cluster_is_emptied_and_its_credentials_stay_useless(fleet):
     west = fleet.clusters["west"]
+    fleet.hub.api.patch("ManagedCluster", "west", spec={"leaseDurationSeconds": 60})
+    eventually("west", lambda: fleet.availability("west") == "True")
     fleet.hub.api.delete("ManagedCluster", "west")
     eventually("west to go", lambda: not fleet.hub.api.get("ManagedCluster", "west"))
     assert not west.api.get("Deployment", AGENT)
@@ -156,7 +158,7 @@ def test_binding_moving_and_accepting_need_their_own_permissions(fleet):
     hub = fleet.hub
     hub.api.create(objects.new("ServiceAccount", "default/editor"))
     hub.kubectl("create", "clusterrole", "editor", "--verb=create,patch",
-                "--resource=managedclusters,managedclustersetbindings")
+                "--resource=managedclusters,managedclustersetbindings,secrets")
     hub.kubectl("create", "clusterrolebinding", "editor", "--clusterrole=editor",
                 "--serviceaccount=default:editor")
     editor = Api(hub.api.url, hub.certificate, hub.api.service_account_token("default/editor"))
@@ -178,3 +180,16 @@ def test_binding_moving_and_accepting_need_their_own_permissions(fleet):
         editor.patch("ManagedCluster", "east", spec={"hubAcceptsClient": True})
     with pytest.raises(ApiError, match="managedclusters/accept"):
         editor.create(objects.new("ManagedCluster", "new", spec={"hubAcceptsClient": True}))
+    with pytest.raises(ApiError, match="managedclusters/accept"):
+        editor.create(objects.new("Secret", "berth-system/berth-join-0", type="berth.sh/join-token",
+                                  annotations={"berth.sh/cluster": "east"}))
+
+
+def test_a_cluster_named_after_a_foreign_namespace_is_not_accepted_and_can_be_deleted(fleet):
+    hub = fleet.hub.api
+    hub.create(objects.new("ManagedCluster", "kube-public", spec={"hubAcceptsClient": True}))
+    eventually("the taint", lambda: taints(fleet, "kube-public") == [UNREACHABLE])
+    accepted = condition(hub.get("ManagedCluster", "kube-public"), "HubAcceptedManagedCluster")
+    assert accepted["status"] == "False" and "not that cluster's" in accepted["message"]
+    hub.delete("ManagedCluster", "kube-public")
+    eventually("it to go", lambda: not hub.get("ManagedCluster", "kube-public"))

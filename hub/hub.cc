@@ -65,7 +65,7 @@ Status Run(kube::Client& client, const Options& options, Monitor& monitor,
     controllers.push_back(MakePlacementController(client, caches, view, beside_ocm));
   if (runs("addons")) {
     controllers.push_back(MakeInstallController(client, caches, view));
-    controllers.push_back(MakeDeployController(client, caches));
+    controllers.push_back(MakeDeployController(client, caches, view));
   }
   if (runs("registry")) {
     BERTH_ASSIGN(pki::KeyPair authority,

@@ -31,7 +31,7 @@ Code CodeOf(long code, const std::string& reason) {
 }
 
 Result<Json> ParseBody(const Response& response) {
-  Result<Json> parsed = Json::Parse(response.body, "managedFields");
+  Result<Json> parsed = Json::Parse(response.body, Json::Origin::kServer);
   if (parsed.ok()) return parsed;
   return Error(Code::kUnavailable, "the server's answer is {}", Message(parsed.status()));
 }

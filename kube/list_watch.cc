@@ -19,7 +19,7 @@ std::string Query(const Subscription& subscription) {
 
 // Applies one watch event, and moves `version` past it.
 Status Deliver(std::string_view line, ObjectSink& sink, std::string& version) {
-  BERTH_ASSIGN(Json event, Json::Parse(line, "managedFields"));
+  BERTH_ASSIGN(Json event, Json::Parse(line, Json::Origin::kServer));
   const std::string type = event["type"].Text();
   Json& object = event.At("object");
   if (type == "ERROR") {

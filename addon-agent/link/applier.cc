@@ -1,7 +1,5 @@
 #include "addon-agent/link/applier.h"
 
-#include <set>
-
 #include "api/object.h"
 #include "base/crypto.h"
 
@@ -67,13 +65,7 @@ v1::WorkReport Applier::Apply(const v1::Work& work) {
   }
 
   // A manifest that failed may be the replacement of one that would be removed.
-  Status status;
-  std::erase_if(deliveries, [&](const auto& entry) {
-    if (!all_applied || wanted.contains(entry.first)) return false;
-    const Status removed = RemoveObject(work.name(), entry.first, entry.second);
-    status.Update(removed);
-    return removed.ok();
-  });
+  Status status = all_applied ? Prune(work.name(), *spec, wanted, deliveries) : Status();
   status.Update(ledger_.Save(work.name(), deliveries));
   report.set_problem(Message(status));
   return report;
@@ -90,12 +82,21 @@ Status Applier::Remove(const std::string& work, const Json& spec) {
     if (delivery != deliveries.end())
       delivery->second.orphan = PolicyFor(spec, manifest, *ref).orphan;
   }
+  BERTH_TRY(Prune(work, spec, {}, deliveries));
+  return ledger_.Save(work, {});
+}
+
+Status Applier::Prune(const std::string& work, const Json& spec, const std::set<ObjectId>& kept,
+                      Deliveries& deliveries) {
+  // CRDs go last, once the work's own objects no longer keep them in use.
   for (const bool crds : {false, true}) {
-    for (const auto& [id, delivery] : deliveries) {
-      if (Is(api::kCrd, id) == crds) BERTH_TRY(RemoveObject(work, id, delivery));
+    for (const auto& [id, delivery] : Deliveries(deliveries)) {
+      if (kept.contains(id) || Is(api::kCrd, id) != crds) continue;
+      BERTH_TRY(RemoveObject(work, spec, id, delivery));
+      deliveries.erase(id);
     }
   }
-  return ledger_.Save(work, {});
+  return {};
 }
 
 Result<kube::Ref> Applier::Locate(const Json& manifest) {
@@ -162,14 +163,15 @@ Status Applier::EnsureNamespace(const std::string& name) {
   return client_.Create(api::kNamespace, api::NewObject(api::kNamespace, "", name)).status();
 }
 
-Status Applier::RemoveObject(const std::string& work, const ObjectId& id,
+Status Applier::RemoveObject(const std::string& work, const Json& spec, const ObjectId& id,
                              const Delivery& delivery) {
   // Deleting a namespace would delete whatever others have put there.
   if (delivery.orphan || delivery.mark.empty() || Is(api::kNamespace, id)) return {};
   const Result<kube::ServedKind> served = discovery_.ResolveInGroup(id.group, id.kind);
   if (!served.ok()) return IgnoreNotFound(served.status());
-  BERTH_ASSIGN(const Json live, client_.Find({served->kind, id.ns, id.name}));
-  if (live.IsNull() || !delivery.Created(live)) return {};
+  const kube::Ref ref{served->kind, id.ns, id.name};
+  BERTH_ASSIGN(const Json live, client_.Find(ref));
+  if (live.IsNull() || !delivery.Created(live) || PolicyFor(spec, live, ref).orphan) return {};
 
   if (const std::string heir = ledger_.Sharer(work, id); !heir.empty()) {
     Deliveries inherited = ledger_.Of(heir);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 
 #include "addon-agent/link/ledger.h"
@@ -27,7 +28,11 @@ class Applier {
   Status ApplyObject(const std::string& work, Json manifest, const kube::Ref& ref,
                      const ObjectPolicy& policy, Deliveries& deliveries);
   Status EnsureNamespace(const std::string& name);
-  Status RemoveObject(const std::string& work, const ObjectId& id, const Delivery& delivery);
+  // Removes the objects other than `kept`, and drops them from `deliveries`.
+  Status Prune(const std::string& work, const Json& spec, const std::set<ObjectId>& kept,
+               Deliveries& deliveries);
+  Status RemoveObject(const std::string& work, const Json& spec, const ObjectId& id,
+                      const Delivery& delivery);
   Result<bool> HoldsObjects(const Json& crd);
 
   kube::Client& client_;

@@ -48,23 +48,23 @@ Status Ledger::Load(const std::stop_token& stop) {
                                fmt::format("{}={}", kLabel, kFormat)};
   const auto keep = [this](const Json& object) {
     const Json& data = object["data"];
-    records_[data["work"].Text()] = {data["hub"].Text(), Decode(data["objects"].Text())};
+    if (data["membership"].Text() != membership_) return;
+    records_[data["work"].Text()] = Decode(data["objects"].Text());
   };
   return kube::List(client_, all, stop, keep).status();
 }
 
 Deliveries Ledger::Of(const std::string& work) const {
   const auto record = records_.find(work);
-  return record == records_.end() ? Deliveries() : record->second.deliveries;
+  return record == records_.end() ? Deliveries() : record->second;
 }
 
 Status Ledger::Save(const std::string& work, const Deliveries& deliveries) {
-  Record record{hub_id_, deliveries};
   const auto known = records_.find(work);
-  if (known == records_.end() ? deliveries.empty() : known->second == record) return {};
+  if (known == records_.end() ? deliveries.empty() : known->second == deliveries) return {};
 
   Json object = api::NewObject(api::kConfigMap, api::kSystemNamespace,
-                               "berth-work-" + Sha256Hex(work).substr(0, 20));
+                               "berth-work-" + Sha256Hex(membership_ + work).substr(0, 20));
   if (deliveries.empty()) {
     const std::string path = kube::RefOf(api::kConfigMap, object).Path();
     BERTH_TRY(IgnoreNotFound(client_.Send({"DELETE", path}).status()));
@@ -72,23 +72,23 @@ Status Ledger::Save(const std::string& work, const Deliveries& deliveries) {
     return {};
   }
   object.At("metadata").At("labels").At(kLabel) = kFormat;
-  object.At("data") = {{"work", work}, {"hub", hub_id_}, {"objects", Encode(deliveries).Dump()}};
+  object.At("data") = {
+      {"work", work}, {"membership", membership_}, {"objects", Encode(deliveries).Dump()}};
   BERTH_TRY(client_.Apply(api::kConfigMap, object).status());
-  records_[work] = std::move(record);
+  records_[work] = deliveries;
   return {};
 }
 
 std::vector<std::string> Ledger::Works() const {
   std::vector<std::string> works;
-  for (const auto& [work, record] : records_) {
-    if (record.hub_id == hub_id_) works.push_back(work);
-  }
+  works.reserve(records_.size());
+  for (const auto& [work, deliveries] : records_) works.push_back(work);
   return works;
 }
 
 std::string Ledger::Sharer(const std::string& work, const ObjectId& id) const {
-  for (const auto& [other, record] : records_) {
-    if (other != work && record.deliveries.contains(id)) return other;
+  for (const auto& [other, deliveries] : records_) {
+    if (other != work && deliveries.contains(id)) return other;
   }
   return "";
 }

@@ -34,10 +34,12 @@ struct Delivery {
 
 using Deliveries = std::map<ObjectId, Delivery>;
 
-// The durable record of what each work has delivered: a ConfigMap for each, in berth-system.
+// The durable record of what each work has delivered: a ConfigMap for each, in berth-system. It
+// sees only the records of one membership, so what an earlier hub delivered is left running.
 class Ledger {
  public:
-  Ledger(kube::Client& client, std::string hub_id) : client_(client), hub_id_(std::move(hub_id)) {}
+  Ledger(kube::Client& client, std::string membership)
+      : client_(client), membership_(std::move(membership)) {}
 
   Status Load(const std::stop_token& stop);
 
@@ -45,23 +47,15 @@ class Ledger {
   // Writes only if there is a change. Empty deliveries remove the record.
   Status Save(const std::string& work, const Deliveries& deliveries);
 
-  // The works that came from the present hub. An earlier hub's are left running.
   std::vector<std::string> Works() const;
 
   // Another work that delivers this object. Empty if there is none.
   std::string Sharer(const std::string& work, const ObjectId& id) const;
 
  private:
-  struct Record {
-    bool operator==(const Record&) const = default;
-
-    std::string hub_id;
-    Deliveries deliveries;
-  };
-
   kube::Client& client_;
-  const std::string hub_id_;
-  std::map<std::string, Record> records_;
+  const std::string membership_;
+  std::map<std::string, Deliveries> records_;
 };
 
 }  // namespace berth::addon_agent

@@ -31,7 +31,7 @@ Status RunLink(kube::Client& client, const LinkOptions& options, Monitor& monito
                const std::stop_token& stop) {
   Membership membership(client, options, stop);
   BERTH_TRY(kube::Persist("joining", stop, [&] { return membership.Establish(); }));
-  Ledger ledger(client, membership.HubId());
+  Ledger ledger(client, membership.Id());
   BERTH_TRY(kube::Persist("reading the ledger", stop, [&] { return ledger.Load(stop); }));
 
   WorkSync works(client, ledger, membership);

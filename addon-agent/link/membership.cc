@@ -35,7 +35,7 @@ Status Membership::Establish() {
   const Result<api::JoinToken> token = ReadToken(options_.token_file);
   const Status usable = CheckStored();
   if (token.ok() && token->id != stored_["join-id"]) {
-    const Status joined = Join(*token);
+    Status joined = Join(*token);
     const bool bad_token = absl::IsUnauthenticated(joined);
     if (!joined.ok() && !(bad_token && usable.ok())) return joined;
     if (bad_token) log::Warn("keeping the present certificate, since {}", Message(joined));
@@ -137,6 +137,6 @@ std::shared_ptr<const HubClient> Membership::Hub() const {
   return hub_;
 }
 
-std::string Membership::HubId() const { return Sha256Hex(stored_.at("ca.crt")); }
+std::string Membership::Id() const { return Sha256Hex(stored_.at("ca.crt") + options_.cluster); }
 
 }  // namespace berth::addon_agent

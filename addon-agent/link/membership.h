@@ -25,8 +25,8 @@ class Membership {
   // The connection with the newest certificate. Callable from any thread, after Establish.
   std::shared_ptr<const HubClient> Hub() const;
 
-  // Tells one hub from another.
-  std::string HubId() const;
+  // Changes with the hub, or with the name that the cluster has there.
+  std::string Id() const;
 
  private:
   // Why the stored certificate cannot be used, if it cannot.

@@ -46,6 +46,9 @@ ObjectPolicy PolicyFor(const Json& spec, const Json& manifest, const kube::Ref& 
 }
 
 Status CheckSupported(const Json& spec) {
+  if (spec.Dump().find(Json::kTooDeep) != std::string::npos) {
+    return Invalid("a manifest is nested deeper than {} levels", Json::kMaxDepth);
+  }
   if (!spec["executor"].Empty()) return Invalid("spec.executor is not supported");
   for (const Json& config : spec["manifestConfigs"].Items()) {
     if (!config["updateStrategy"]["serverSideApply"]["ignoreFields"].Empty()) {

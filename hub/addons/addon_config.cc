@@ -24,7 +24,9 @@ bool IsTemplateDriven(const Json& addon) {
 }
 
 Result<std::string> ChooseTemplate(const Json& addon, const Json& installation,
-                                   const Cache& decisions) {
+                                   const std::string& delivered, const Cache& decisions,
+                                   FleetView& view) {
+  const std::string& cluster = api::Namespace(installation);
   StringMap chosen;
   for (const Json& supported : addon["spec"]["supportedConfigs"].Items()) {
     const std::string& name = supported["defaultConfig"]["name"].Text();
@@ -36,9 +38,14 @@ Result<std::string> ChooseTemplate(const Json& addon, const Json& installation,
   };
   for (const Json& placement : InstallPlacements(addon)) {
     const std::string rollout = placement["rolloutStrategy"]["type"].TextOr("All");
-    if ((placement["configs"].Empty() && rollout == "All") ||
-        !StoredSelection(decisions, PlacementKey(placement))
-             .contains(api::Namespace(installation))) {
+    if (placement["configs"].Empty() && rollout == "All") continue;
+    const std::string key = PlacementKey(placement);
+    const bool may_have_chosen =
+        !delivered.empty() &&
+        (rollout != "All" ||
+         placement["configs"].Find("resource", kTemplates)["name"].Text() == delivered);
+    if (!StoredSelection(decisions, key).contains(cluster) &&
+        !(may_have_chosen && view.LeftOut(key, {cluster}).empty())) {
       continue;
     }
     if (rollout != "All") return Invalid("rolloutStrategy {} is not supported", rollout);

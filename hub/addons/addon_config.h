@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "hub/caches.h"
+#include "hub/placement/fleet_view.h"
 
 namespace berth::hub {
 
@@ -14,8 +14,10 @@ std::string PlacementKey(const Json& install_placement);
 bool IsTemplateDriven(const Json& addon);
 
 // The ManagedClusterAddOn's own choice, else that of the last Placement that selects the cluster,
-// else the addon's default. Fails if the cluster is given configuration that Berth cannot honour.
+// else the addon's default. The Placement that chose the `delivered` template counts as selecting
+// the cluster until it surely leaves it out. Fails on configuration that Berth cannot honour.
 Result<std::string> ChooseTemplate(const Json& addon, const Json& installation,
-                                   const Cache& decisions);
+                                   const std::string& delivered, const Cache& decisions,
+                                   FleetView& view);
 
 }  // namespace berth::hub

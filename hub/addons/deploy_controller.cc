@@ -13,6 +13,8 @@ namespace {
 // The server adds defaults to a spec, so it is compared by the hash of what was sent.
 constexpr const char* kHashAnnotation = "berth.sh/rendered-sha256";
 
+constexpr const char* kTemplateAnnotation = "berth.sh/template";
+
 std::string WorkName(const std::string& addon) { return "addon-" + addon + "-deploy-0"; }
 
 api::Condition DeliveryOf(const Json& work) {
@@ -27,8 +29,8 @@ api::Condition DeliveryOf(const Json& work) {
 
 class DeployController : public Controller {
  public:
-  DeployController(kube::Client& client, Caches& caches)
-      : Controller("addon installation", 8, client, caches) {
+  DeployController(kube::Client& client, Caches& caches, FleetView& view)
+      : Controller("addon installation", 8, client, caches), view_(view) {
     QueueChanges(caches.installations, queue_);
     caches.works.OnTouch([this](const Json& work) {
       const std::string& addon = api::OwnerOf(work, api::kManagedClusterAddOn)["name"].Text();
@@ -41,6 +43,12 @@ class DeployController : public Controller {
     caches.templates.OnTouch(queue_all);
     caches.decisions.OnTouch([this, queue_all](const Json& page) {
       if (ChoosesConfigs(PlacementKeyOf(page))) queue_all(page);
+    });
+    caches.placements.OnTouch([this, queue_all](const Json& placement) {
+      if (ChoosesConfigs(api::Key(placement))) queue_all(placement);
+    });
+    caches.clusters.OnTouch([this](const Json& cluster) {
+      QueueAll(caches_.installations, queue_, api::Name(cluster) + "/");
     });
   }
 
@@ -97,11 +105,15 @@ class DeployController : public Controller {
   }
 
   kube::Outcome Deploy(const Json& addon, const Json& installation, const ObjectPointer& work) {
-    const Result<Rendering> rendering = RenderFor(addon, installation);
+    const Result<std::string> chosen =
+        ChooseTemplate(addon, installation, work ? api::Annotation(*work, kTemplateAnnotation) : "",
+                       caches_.decisions, view_);
+    if (!chosen.ok()) return Unconfigured(installation, chosen.status());
+    const Result<Rendering> rendering = RenderFor(*chosen, installation);
     if (!rendering.ok()) return Unconfigured(installation, rendering.status());
     if (work && api::IsDeleting(*work)) return kube::Finished();  // Its end queues this again.
 
-    const Result<Json> written = WriteWork(installation, rendering->work_spec, work);
+    const Result<Json> written = WriteWork(installation, *chosen, rendering->work_spec, work);
     if (absl::IsInvalidArgument(written.status()))
       return Unconfigured(installation, written.status());
     BERTH_TRY(written.status());
@@ -116,17 +128,17 @@ class DeployController : public Controller {
         {{"conditions", conditions}, {"namespace", rendering->install_namespace}}));
   }
 
-  Result<Rendering> RenderFor(const Json& addon, const Json& installation) const {
-    BERTH_ASSIGN(const std::string name, ChooseTemplate(addon, installation, caches_.decisions));
+  Result<Rendering> RenderFor(const std::string& name, const Json& installation) const {
     const ObjectPointer chosen = caches_.templates.Get(name);
     if (!chosen) return Invalid("there is no AddOnTemplate {}", name);
     return Within("AddOnTemplate " + name,
-                  Render(*chosen, api::Name(addon), api::Namespace(installation)));
+                  Render(*chosen, api::Name(installation), api::Namespace(installation)));
   }
 
-  Result<Json> WriteWork(const Json& installation, const Json& spec, const ObjectPointer& present) {
+  Result<Json> WriteWork(const Json& installation, const std::string& template_name,
+                         const Json& spec, const ObjectPointer& present) {
     // With the generation that this write will give, so that an edit by hand shows too.
-    const auto stamp = [hash = Sha256Hex(spec.Dump())](int64_t generation) {
+    const auto stamp = [hash = Sha256Hex(template_name + spec.Dump())](int64_t generation) {
       return fmt::format("{}/{}", hash, generation);
     };
     if (present && api::Annotation(*present, kHashAnnotation) == stamp(api::Generation(*present)) &&
@@ -140,6 +152,7 @@ class DeployController : public Controller {
     metadata.At("ownerReferences") = api::OwnedBy(api::kManagedClusterAddOn, installation);
     metadata.At("labels").At(api::kAddOnNameLabel) = api::Name(installation);
     metadata.At("annotations").At(kHashAnnotation) = stamp(api::Generation(work) + 1);
+    metadata.At("annotations").At(kTemplateAnnotation) = template_name;
     work.At("spec") = spec;
     if (!present) return client_.Create(api::kManifestWork, work);
 
@@ -157,12 +170,15 @@ class DeployController : public Controller {
     return kube::Finished(
         client_.PatchStatus(api::kManagedClusterAddOn, installation, {{"conditions", conditions}}));
   }
+
+  FleetView& view_;
 };
 
 }  // namespace
 
-std::unique_ptr<Controller> MakeDeployController(kube::Client& client, Caches& caches) {
-  return std::make_unique<DeployController>(client, caches);
+std::unique_ptr<Controller> MakeDeployController(kube::Client& client, Caches& caches,
+                                                 FleetView& view) {
+  return std::make_unique<DeployController>(client, caches, view);
 }
 
 }  // namespace berth::hub

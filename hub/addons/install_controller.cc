@@ -44,7 +44,9 @@ class InstallController : public Controller {
     Status status;
     for (const std::string& cluster : selected) status.Update(Install(*addon, cluster));
     status.Update(UninstallFromOthers(*addon, selected));
-    return kube::Finished(status);
+    BERTH_TRY(status);
+    // A renewed score or a new binding can make a removal sure without changing any decision.
+    return kube::Next{1min};
   }
 
   Status Install(const Json& addon, const std::string& cluster_name) {

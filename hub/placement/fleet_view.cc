@@ -18,6 +18,16 @@ bool IsDown(const engine::Cluster& cluster) {
   });
 }
 
+// Scores expire before a silent cluster is tainted, and while the hub itself is down.
+bool HasExpiredScore(const engine::ClusterTable& table, engine::Slot slot,
+                     const engine::Placement& placement) {
+  return std::ranges::any_of(placement.prioritizers, [&](const engine::Prioritizer& prioritizer) {
+    const Time valid_until =
+        table.Scores(prioritizer.resource, prioritizer.score)[slot].valid_until;
+    return valid_until != Time::min() && valid_until < Now();
+  });
+}
+
 }  // namespace
 
 FleetView::FleetView(Caches& caches) : caches_(caches) {
@@ -91,18 +101,22 @@ std::set<std::string> FleetView::LeftOut(const std::string& placement_key,
   if (!object || api::IsDeleting(*object)) return {};
   const Result<engine::Placement> placement = api::DecodePlacement(*object);
   if (!placement.ok()) return {};
+  for (const std::string& set : placement->cluster_sets) {
+    if (!caches_.sets.Get(set) || !caches_.bindings.Get(api::Namespace(*object) + "/" + set))
+      return {};
+  }
 
   // The stored decisions may not yet show that a cluster is back, so this decides afresh.
   const std::lock_guard lock(mutex_);
   const Result<engine::Decision> decision = Evaluate(*object, *placement);
-  if (!decision.ok() || decision->outcome == engine::Decision::Outcome::kNoBindings ||
-      decision->outcome == engine::Decision::Outcome::kNoIntersection) {
+  if (!decision.ok() || decision->outcome == engine::Decision::Outcome::kNoBindings) {
     return {};
   }
   const std::set<std::string> selected = decision->Selected();
   std::erase_if(clusters, [&](const std::string& name) {
     const std::optional<engine::Slot> slot = table_.Find(name);
-    return !slot || selected.contains(name) || IsDown(table_[*slot]);
+    return !slot || selected.contains(name) || IsDown(table_[*slot]) ||
+           HasExpiredScore(table_, *slot, *placement);
   });
   return clusters;
 }

@@ -28,8 +28,9 @@ class FleetView {
   // The Placement is gone, or is someone else's to decide.
   void Disown(const std::string& placement_key);
 
-  // Of `clusters`, those that the Placement surely means to leave out. A cluster that is down is
-  // never one of them, and a Placement that is missing or misconfigured leaves out none.
+  // Of `clusters`, those that the Placement surely means to leave out. A cluster that is down or
+  // whose score has expired is never one of them, and a Placement that is missing or misconfigured
+  // leaves out none.
   std::set<std::string> LeftOut(const std::string& placement_key, std::set<std::string> clusters);
 
  private:

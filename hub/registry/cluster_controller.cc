@@ -42,7 +42,6 @@ kube::Outcome ClusterController::Reconcile(const std::string& name) {
   const Pulse pulse = pulses_[name];
   lock.unlock();
 
-  // At most one of these two writes is due at a time, or the second is retried.
   const auto silence = std::chrono::floor<Duration>(Stopwatch::now() - pulse.heard);
   BERTH_TRY(SyncConditions(*cluster, pulse, silence));
   if (api::IsDeleting(*cluster)) return CleanUp(*cluster);
@@ -74,10 +73,13 @@ Status ClusterController::SyncConditions(const Json& cluster, const Pulse& pulse
     conditions.push_back(
         {kAccepted, false, "HubClusterAdminDenied", "hubAcceptsClient is not set"});
   } else {
-    if (!api::HasTrueCondition(cluster, kAccepted)) {
-      BERTH_TRY(EnsureClusterNamespace(client_, api::Name(cluster)));
-    }
-    conditions.push_back({kAccepted, true, "HubClusterAdminAccepted", "the hub accepts it"});
+    const Status ensured = api::HasTrueCondition(cluster, kAccepted)
+                               ? Status()
+                               : EnsureClusterNamespace(client_, api::Name(cluster));
+    if (!IsBadClusterName(ensured)) BERTH_TRY(ensured);
+    conditions.push_back({kAccepted, ensured.ok(),
+                          ensured.ok() ? "HubClusterAdminAccepted" : "NameNotUsable",
+                          Message(ensured)});
   }
   if (pulse.problem) {
     conditions.push_back(
@@ -119,7 +121,7 @@ kube::Outcome ClusterController::CleanUp(const Json& cluster) {
   };
   // A namespace that merely shares the cluster's name is someone else's.
   const Result<bool> owned = CheckClusterNamespace(client_, name);
-  if (!absl::IsFailedPrecondition(owned.status()) && !absl::IsInvalidArgument(owned.status())) {
+  if (!IsBadClusterName(owned.status())) {
     BERTH_TRY(owned.status());
     BERTH_TRY(empty(caches_.installations, api::kManagedClusterAddOn));
     BERTH_TRY(empty(caches_.works, api::kManifestWork));

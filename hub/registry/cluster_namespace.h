@@ -12,4 +12,9 @@ Result<bool> CheckClusterNamespace(kube::Client& client, const std::string& clus
 
 Status EnsureClusterNamespace(kube::Client& client, const std::string& cluster);
 
+// Whether one of the two failed because of the name, and so will fail again.
+inline bool IsBadClusterName(const Status& status) {
+  return absl::IsFailedPrecondition(status) || absl::IsInvalidArgument(status);
+}
+
 }  // namespace berth::hub

@@ -10,6 +10,8 @@ namespace berth::hub {
 namespace {
 
 constexpr const char* kSecretType = "berth.sh/join-token";
+// An annotation, because the admission policy that guards tokens cannot decode their data.
+constexpr const char* kClusterAnnotation = "berth.sh/cluster";
 constexpr auto kHubStartPatience = 15s;
 // An expired token is kept a while, so that its user hears "expired" and not "unknown".
 constexpr auto kKeptAfterExpiry = 24h;
@@ -55,11 +57,11 @@ Result<api::JoinToken> IssueToken(kube::Client& client, const std::string& clust
   BERTH_TRY(CheckClusterNamespace(client, cluster).status());
   BERTH_ASSIGN(const std::string authority, AwaitAuthority(client));
   api::JoinToken token = api::JoinToken::Generate(authority);
-  Json secret =
-      api::NewSecret(SecretOf(token.id).name, {{"cluster", cluster},
-                                               {"secret-sha256", Sha256Hex(token.secret)},
-                                               {"expires", FormatTime(Now() + lifetime)}});
+  Json secret = api::NewSecret(
+      SecretOf(token.id).name,
+      {{"secret-sha256", Sha256Hex(token.secret)}, {"expires", FormatTime(Now() + lifetime)}});
   secret.At("type") = kSecretType;
+  secret.At("metadata").At("annotations").At(kClusterAnnotation) = cluster;
   BERTH_TRY(client.Create(api::kSecret, secret).status());
   return token;
 }
@@ -78,7 +80,7 @@ Status RedeemToken(kube::Client& client, const api::JoinToken& token, const std:
       !SecretsEqual(api::SecretValue(*secret, "secret-sha256"), Sha256Hex(token.secret))) {
     return refuse("is not known to this hub");
   }
-  if (const std::string meant = api::SecretValue(*secret, "cluster"); meant != cluster) {
+  if (const std::string& meant = api::Annotation(*secret, kClusterAnnotation); meant != cluster) {
     return refuse("is for the cluster " + meant);
   }
   const std::string used_by = api::SecretValue(*secret, "used-by");

@@ -61,3 +61,26 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata: {name: berth-admit-cluster}
 spec: {policyName: berth-admit-cluster, validationActions: [Deny]}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: berth-issue-token}
+spec:
+  matchConstraints:
+    namespaceSelector:
+      matchLabels: {kubernetes.io/metadata.name: berth-system}
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [secrets], operations: [CREATE, UPDATE]}
+  validations:
+    - expression: >-
+        object.?type.orValue('') != 'berth.sh/join-token' ||
+        authorizer.group('register.open-cluster-management.io').resource('managedclusters')
+        .subresource('accept').name(object.metadata.?annotations[?'berth.sh/cluster'].orValue(''))
+        .check('update').allowed()
+      message: a join token needs the right to update managedclusters/accept for its cluster
+      reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: berth-issue-token}
+spec: {policyName: berth-issue-token, validationActions: [Deny]}
