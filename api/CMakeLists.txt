@@ -1,4 +1,5 @@
 berth_embed(accelerators ${CMAKE_CURRENT_SOURCE_DIR}/accelerators.yaml)
+berth_embed(read_fields ${CMAKE_CURRENT_SOURCE_DIR}/read_fields.yaml)
 berth_folder(api berth_engine berth_proto)
 
 set(generated ${CMAKE_BINARY_DIR}/generated)

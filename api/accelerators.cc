@@ -1,6 +1,6 @@
 #include "api/accelerators.h"
 
-#include "api/known_fields.h"
+#include "base/spelling.h"
 #include "base/yaml.h"
 
 namespace berth::api {

@@ -14,7 +14,7 @@ engine::Quantities DecodeQuantities(const Json& list, Status& problem) {
     if (quantity.ok()) {
       quantities.emplace(name, *quantity);
     } else {
-      problem.Update(Within(name, quantity.status()));
+      problem.Update(AtLine(value, Within(name, quantity.status())));
     }
   }
   return quantities;
@@ -31,13 +31,15 @@ Result<std::vector<engine::Requirement>> DecodeRequirements(const Json& expressi
     const std::string& name = expression["operator"].Text();
     const auto index = std::ranges::find(kNames, name) - kNames.begin();
     if (index >= (numeric_allowed ? 6 : 4)) {
-      return Invalid("operator \"{}\" is not In, NotIn, Exists or DoesNotExist", name);
+      return AtLine(expression,
+                    Invalid("operator \"{}\" is not In, NotIn, Exists or DoesNotExist", name));
     }
     const auto op = static_cast<Operator>(index);
     const bool takes_values = op != Operator::kExists && op != Operator::kDoesNotExist;
-    if (key.empty()) return Invalid("an expression has no key");
+    if (key.empty()) return AtLine(expression, Invalid("an expression has no key"));
     if (takes_values == expression["values"].Items().empty()) {
-      return Invalid("{} {} {} values", key, name, takes_values ? "needs" : "takes no");
+      return AtLine(expression,
+                    Invalid("{} {} {} values", key, name, takes_values ? "needs" : "takes no"));
     }
     requirements.push_back({key, op, expression["values"].Strings()});
   }
@@ -49,6 +51,46 @@ Result<engine::Selector> DecodeLabelSelector(const Json& selector) {
   BERTH_ASSIGN(auto expressions, DecodeRequirements(selector["matchExpressions"]));
   decoded.Require({std::move(expressions)});
   return decoded;
+}
+
+engine::Selector SelectorOrNothing(const Json& selector, Status& problem) {
+  if (selector.IsNull()) return engine::Selector::Nothing();
+  const Result<engine::Selector> decoded = DecodeLabelSelector(selector);
+  problem.Update(decoded.status());
+  return decoded.value_or(engine::Selector::Nothing());
+}
+
+Result<engine::Selector> DecodeNodeTerm(const Json& term) {
+  engine::Selector selector;
+  BERTH_ASSIGN(selector.labels, DecodeRequirements(term["matchExpressions"], true));
+  BERTH_ASSIGN(selector.attributes, DecodeRequirements(term["matchFields"]));
+  return selector == engine::Selector() ? engine::Selector::Nothing() : selector;
+}
+
+Result<std::vector<engine::Selector>> DecodeNodeSelector(const Json& selector) {
+  std::vector<engine::Selector> terms;
+  for (const Json& term : selector["nodeSelectorTerms"].Items()) {
+    BERTH_ASSIGN(terms.emplace_back(), DecodeNodeTerm(term));
+  }
+  return terms;
+}
+
+StringMap DecodeAnnotations(const Json& object) {
+  StringMap annotations;
+  for (const auto& [key, value] : object["metadata"]["annotations"].Members()) {
+    if (!key.starts_with("kubectl.kubernetes.io/")) annotations.emplace(key, value.Text());
+  }
+  return annotations;
+}
+
+std::optional<int64_t> ReadPriority(const Json& value) {
+  const std::optional<int64_t> priority = value.Integer();
+  return priority ? std::clamp<int64_t>(*priority, INT32_MIN, INT32_MAX) : priority;
+}
+
+size_t HashImage(const std::string& name) {
+  const bool tagged = name.find_first_of(":@", name.rfind('/') + 1) != std::string::npos;
+  return std::hash<std::string>()(tagged ? name : name + ":latest");
 }
 
 std::vector<engine::Taint> DecodeTaints(const Json& taints) {

@@ -20,6 +20,22 @@ Result<std::vector<engine::Requirement>> DecodeRequirements(const Json& expressi
 // {matchLabels, matchExpressions}. An absent one matches everything.
 Result<engine::Selector> DecodeLabelSelector(const Json& selector);
 
+// For the kinds in which an absent selector matches nothing. So does a wrong one.
+engine::Selector SelectorOrNothing(const Json& selector, Status& problem);
+
+// {matchExpressions, matchFields}. An empty one matches nothing.
+Result<engine::Selector> DecodeNodeTerm(const Json& term);
+// {nodeSelectorTerms}
+Result<std::vector<engine::Selector>> DecodeNodeSelector(const Json& selector);
+
+// Without kubectl's, which hold a copy of the whole object.
+StringMap DecodeAnnotations(const Json& object);
+
+// Within 32 bits, as the API server keeps it.
+std::optional<int64_t> ReadPriority(const Json& value);
+
+size_t HashImage(const std::string& name);
+
 std::vector<engine::Taint> DecodeTaints(const Json& taints);
 Result<std::vector<engine::Toleration>> DecodeTolerations(const Json& tolerations);
 

@@ -7,6 +7,7 @@
 #include "api/placement.h"
 #include "api/pod.h"
 #include "api/score.h"
+#include "api/volcano.h"
 #include "base/yaml.h"
 
 namespace berth::api {
@@ -59,11 +60,10 @@ TEST(DecodePod, TheNodeSelectorJoinsEveryTermAndAnEmptyTermMatchesNothing) {
 }
 
 TEST(DecodePod, WhatCannotBeJudgedIsAnObstacle) {
-  EXPECT_THAT(DecodePod(Y("spec: {resourceClaims: [{name: gpu}]}")).obstacle,
-              HasSubstr("resourceClaims"));
+  Status problem;
   EXPECT_THAT(DecodePod(Y("spec: {overhead: {memory: 1GB}}")).obstacle,
               HasSubstr("memory: \"1GB\" is not a quantity"));
-  EXPECT_THAT(DecodePodGroup(Y("spec: {subGroupPolicy: [{name: a}]}")).obstacle,
+  EXPECT_THAT(DecodePodGroup(Y("spec: {subGroupPolicy: [{name: a}]}"), problem).obstacle,
               HasSubstr("subGroupPolicy"));
 }
 
@@ -99,7 +99,7 @@ TEST(DecodePlacement, NamesTheFault) {
        "celSelector"},
       {"predicates: [{requiredClusterSelector: {labelSelector: {matchExpressions: "
        "[{key: k, operator: In}]}}}]",
-       "spec.predicates[0]: labelSelector: k In needs values"}};
+       "spec.predicates[0]: labelSelector: line 1: k In needs values"}};
   for (const auto& [spec, message] : faults) {
     EXPECT_THAT(Message(DecodePlacement(Y("spec: {" + spec + "}")).status()), HasSubstr(message));
   }
@@ -137,7 +137,7 @@ TEST(Accelerators, AFileAddsAndReplacesEntries) {
       "accelerators: [{resource: a.io/npu, kind: tpu}, {resource: amd.com/gpu, kind: gpu}]");
   EXPECT_EQ(catalog->size(), built_in + 1);
   EXPECT_THAT(Message(ParseAccelerators("accelerators: [{resource: x, knd: gpu}]").status()),
-              HasSubstr("accelerators[0]: unknown field \"knd\""));
+              HasSubstr("accelerators[0]: line 1: unknown field \"knd\""));
 }
 
 }  // namespace

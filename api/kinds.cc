@@ -17,6 +17,20 @@ const Kind kSecret{"", "v1", "Secret", "secrets"};
 const Kind kSelfSubjectAccessReview{"authorization.k8s.io", "v1", "SelfSubjectAccessReview",
                                     "selfsubjectaccessreviews"};
 
+const Kind kCsiDriver{"storage.k8s.io", "v1", "CSIDriver", "csidrivers"};
+const Kind kCsiNode{"storage.k8s.io", "v1", "CSINode", "csinodes"};
+const Kind kCsiStorageCapacity{"storage.k8s.io", "v1", "CSIStorageCapacity",
+                               "csistoragecapacities"};
+const Kind kStorageClass{"storage.k8s.io", "v1", "StorageClass", "storageclasses"};
+const Kind kPersistentVolume{"", "v1", "PersistentVolume", "persistentvolumes"};
+const Kind kPersistentVolumeClaim{"", "v1", "PersistentVolumeClaim", "persistentvolumeclaims"};
+const Kind kPodDisruptionBudget{"policy", "v1", "PodDisruptionBudget", "poddisruptionbudgets"};
+const Kind kReplicaSet{"apps", "v1", "ReplicaSet", "replicasets"};
+const Kind kReplicationController{"", "v1", "ReplicationController", "replicationcontrollers"};
+const Kind kResourceClaim{"resource.k8s.io", "v1", "ResourceClaim", "resourceclaims"};
+const Kind kService{"", "v1", "Service", "services"};
+const Kind kStatefulSet{"apps", "v1", "StatefulSet", "statefulsets"};
+
 const Kind kAddOnPlacementScore{kClusterGroup, "v1alpha1", "AddOnPlacementScore",
                                 "addonplacementscores"};
 const Kind kAddOnTemplate{kAddOnGroup, "v1alpha1", "AddOnTemplate", "addontemplates"};
@@ -35,5 +49,8 @@ const Kind kPlacement{kClusterGroup, "v1beta1", "Placement", "placements"};
 const Kind kPlacementDecision{kClusterGroup, "v1beta1", "PlacementDecision", "placementdecisions"};
 
 const Kind kPodGroup{"scheduling.volcano.sh", "v1beta1", "PodGroup", "podgroups"};
+
+const Kind kQueue{"scheduling.volcano.sh", "v1beta1", "Queue", "queues"};
+const Kind kHyperNode{"topology.volcano.sh", "v1alpha1", "HyperNode", "hypernodes"};
 
 }  // namespace berth::api

@@ -29,10 +29,14 @@ inline constexpr const char* kSystemNamespace = "berth-system";
 extern const Kind kConfigMap, kCrd, kLease, kNamespace, kNode, kPod, kPriorityClass, kSecret,
     kSelfSubjectAccessReview;
 
+extern const Kind kCsiDriver, kCsiNode, kCsiStorageCapacity, kStorageClass, kPersistentVolume,
+    kPersistentVolumeClaim, kPodDisruptionBudget, kReplicaSet, kReplicationController,
+    kResourceClaim, kService, kStatefulSet;
+
 extern const Kind kAddOnPlacementScore, kAddOnTemplate, kClusterManagementAddOn, kClusterManager,
     kManagedCluster, kManagedClusterAddOn, kManagedClusterSet, kManagedClusterSetBinding,
     kManifestWork, kPlacement, kPlacementDecision;
 
-extern const Kind kPodGroup;
+extern const Kind kHyperNode, kPodGroup, kQueue;
 
 }  // namespace berth::api

@@ -14,7 +14,18 @@ engine::Node DecodeNode(const Json& object) {
       .labels = object["metadata"]["labels"].Map(),
       .attributes = {{"metadata.name", Name(object)}},
       .taints = DecodeTaints(object["spec"]["taints"]),
-      .allocatable = engine::Count(DecodeQuantities(object["status"]["allocatable"], ignored))};
+      .allocatable = engine::Count(DecodeQuantities(object["status"]["allocatable"], ignored)),
+      .device_capacity = engine::Count(DecodeQuantities(object["status"]["capacity"], ignored)),
+      .annotations = DecodeAnnotations(object)};
+  // A card that is only unhealthy is missing from the allocatable, but keeps its index.
+  node.device_capacity.insert(node.allocatable.begin(), node.allocatable.end());
+  std::erase_if(node.device_capacity,
+                [](const auto& entry) { return entry.first.find('/') == std::string::npos; });
+  for (const Json& image : object["status"]["images"].Items()) {
+    for (const Json& name : image["names"].Items())
+      node.images.emplace_back(HashImage(name.Text()), image["sizeBytes"].Integer().value_or(0));
+  }
+  std::ranges::sort(node.images);
 
   // Kubernetes adds these taints too, but only a moment later.
   const auto unusable = [&](const std::string& key) {

@@ -68,17 +68,39 @@ std::vector<engine::HostPort> DecodeHostPorts(const Json& spec) {
   return ports;
 }
 
-// What ties a pod to some nodes in a way that the engine does not model.
-Status UnsupportedNeeds(const Json& spec) {
-  if (!spec["resourceClaims"].Empty())
-    return Invalid("Berth does not allocate spec.resourceClaims");
-  for (const Json& volume : spec["volumes"].Items()) {
-    if (!volume["persistentVolumeClaim"].IsNull() || !volume["ephemeral"].IsNull()) {
-      return Invalid("volume {} is a PersistentVolumeClaim, and Berth does not check those",
-                     volume["name"].Text());
+// Images, and what devices need to know of each container.
+void DecodeContainers(const Json& spec, engine::Pod& pod) {
+  Status known_already;
+  bool any_devices = false;
+  std::vector<engine::Resources> devices;
+  for (const char* list : {"initContainers", "containers"}) {
+    for (const Json& container : spec[list].Items()) {
+      pod.images.push_back(HashImage(container["image"].Text()));
+      engine::Resources& extended = devices.emplace_back(
+          engine::Count(ContainerRequests(container, {}, false, known_already)));
+      std::erase_if(extended,
+                    [](const auto& entry) { return entry.first.find('/') == std::string::npos; });
+      any_devices |= !extended.empty();
     }
   }
-  return {};
+  if (any_devices) pod.shape.container_devices = std::move(devices);
+}
+
+void DecodeClaims(const Json& object, engine::Pod& pod) {
+  for (const Json& volume : object["spec"]["volumes"].Items()) {
+    std::string claim = volume["persistentVolumeClaim"]["claimName"].Text();
+    if (!volume["ephemeral"].IsNull())
+      claim = pod.ephemeral_claims.emplace_back(pod.name + "-" + volume["name"].Text());
+    if (!claim.empty() && std::ranges::count(pod.volume_claims, claim) == 0)
+      pod.volume_claims.push_back(std::move(claim));
+  }
+  for (const Json& claim : object["spec"]["resourceClaims"].Items()) {
+    const Json& made = object["status"]["resourceClaimStatuses"].Find("name", claim["name"].Text());
+    // A status without a name says that no claim was needed.
+    if (!made.IsNull() && made["resourceClaimName"].IsNull()) continue;
+    pod.resource_claims.push_back(
+        claim["resourceClaimName"].TextOr(made["resourceClaimName"].Text()));
+  }
 }
 
 engine::Pod::Phase DecodePhase(const std::string& phase) {
@@ -91,47 +113,38 @@ engine::Pod::Phase DecodePhase(const std::string& phase) {
 engine::Pod DecodePod(const Json& object) {
   constexpr const char* kRole = "volcano.sh/task-spec";
   const Json& spec = object["spec"];
-  engine::Pod pod{.ns = Namespace(object),
-                  .name = Name(object),
-                  .uid = Uid(object),
-                  .labels = object["metadata"]["labels"].Map(),
-                  .created = Created(object),
-                  .scheduler = spec["schedulerName"].Text(),
-                  .group = Annotation(object, "scheduling.k8s.io/group-name"),
-                  .role = object["metadata"]["annotations"][kRole].TextOr(Label(object, kRole)),
-                  .priority = spec["priority"].Integer().value_or(0),
-                  .node = spec["nodeName"].Text(),
-                  .phase = DecodePhase(object["status"]["phase"].Text()),
-                  .terminating = IsDeleting(object),
-                  .gated = !spec["schedulingGates"].Empty()};
+  const Json& controller = object["metadata"]["ownerReferences"].Find("controller", "true");
+  engine::Pod pod{
+      .ns = Namespace(object),
+      .name = Name(object),
+      .uid = Uid(object),
+      .labels = object["metadata"]["labels"].Map(),
+      .annotations = DecodeAnnotations(object),
+      .created = Created(object),
+      .controller = {controller["kind"].Text(), controller["name"].Text()},
+      .scheduler = spec["schedulerName"].Text(),
+      .group = Annotation(object, "scheduling.k8s.io/group-name"),
+      .role = object["metadata"]["annotations"][kRole].TextOr(Label(object, kRole)),
+      .queue = Annotation(object, "scheduling.volcano.sh/queue-name"),
+      .priority = ReadPriority(spec["priority"]),
+      .priority_class = spec["priorityClassName"].Text(),
+      .never_preempts = spec["preemptionPolicy"].Text() == "Never",
+      .node = spec["nodeName"].Text(),
+      .phase = DecodePhase(object["status"]["phase"].Text()),
+      .running = object["status"]["phase"].Text() == "Running",
+      .permanent = controller["kind"].Text() == "DaemonSet" || controller["kind"].Text() == "Node",
+      .terminating = IsDeleting(object),
+      .gone_by = ParseTime(object["metadata"]["deletionTimestamp"].Text()).value_or(Time()),
+      .gated = !spec["schedulingGates"].Empty()};
+  DecodeContainers(spec, pod);
+  DecodeClaims(object, pod);
   Status problem;
   pod.shape.requests = DecodeRequests(object, problem);
   pod.shape.host_ports = DecodeHostPorts(spec);
   problem.Update(DecodePodRules(spec, pod));
-  problem.Update(UnsupportedNeeds(spec));
+
   pod.obstacle = Message(problem);
   return pod;
-}
-
-engine::PodGroup DecodePodGroup(const Json& object) {
-  const Json& spec = object["spec"];
-  engine::PodGroup group{
-      .ns = Namespace(object),
-      .name = Name(object),
-      .created = Created(object),
-      .min_member = std::max<int64_t>(spec["minMember"].Integer().value_or(1), 1),
-      .priority_class = spec["priorityClassName"].Text()};
-  for (const auto& [role, least] : spec["minTaskMember"].Members()) {
-    group.role_minima[role] = least.Integer().value_or(0);
-  }
-  const auto unsupported = [&](const char* field) {
-    group.obstacle = fmt::format("Berth does not act on spec.{} of PodGroup {}", field, group.name);
-  };
-  if (!spec["subGroupPolicy"].Empty()) unsupported("subGroupPolicy");
-  if (!spec["networkTopology"].Empty() && spec["networkTopology"]["mode"].Text() != "soft") {
-    unsupported("networkTopology");
-  }
-  return group;
 }
 
 }  // namespace berth::api

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "base/json.h"
-#include "engine/batch/job.h"
 #include "engine/node/pod.h"
 
 namespace berth::api {
@@ -9,7 +8,5 @@ namespace berth::api {
 // Never fails, because a bound pod holds room whatever is wrong with it: a fault becomes the
 // pod's `obstacle`.
 engine::Pod DecodePod(const Json& object);
-
-engine::PodGroup DecodePodGroup(const Json& object);
 
 }  // namespace berth::api

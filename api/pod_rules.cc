@@ -12,19 +12,13 @@ using engine::Selector;
 constexpr const char* kRequired = "requiredDuringSchedulingIgnoredDuringExecution";
 constexpr const char* kPreferred = "preferredDuringSchedulingIgnoredDuringExecution";
 
-Result<Selector> DecodeNodeTerm(const Json& term) {
-  Selector selector;
-  BERTH_ASSIGN(selector.labels, DecodeRequirements(term["matchExpressions"], true));
-  BERTH_ASSIGN(selector.attributes, DecodeRequirements(term["matchFields"]));
-  return selector == Selector() ? Selector::Nothing() : selector;
+int64_t WeightOf(const Json& preference) {
+  return std::clamp<int64_t>(preference["weight"].Integer().value_or(1), 1, 100);
 }
 
 Status DecodeNodeAffinity(const Json& spec, engine::PodShape& shape) {
   const Json& affinity = spec["affinity"]["nodeAffinity"];
-  for (const Json& term : affinity[kRequired]["nodeSelectorTerms"].Items()) {
-    BERTH_ASSIGN(Selector selector, DecodeNodeTerm(term));
-    shape.selectors.push_back(std::move(selector));
-  }
+  BERTH_ASSIGN(shape.selectors, DecodeNodeSelector(affinity[kRequired]));
   if (!spec["nodeSelector"].Empty()) {
     if (shape.selectors.empty()) shape.selectors.emplace_back();
     const Selector always = Selector::Equal(spec["nodeSelector"].Map());
@@ -32,8 +26,7 @@ Status DecodeNodeAffinity(const Json& spec, engine::PodShape& shape) {
   }
   for (const Json& item : affinity[kPreferred].Items()) {
     BERTH_ASSIGN(Selector selector, DecodeNodeTerm(item["preference"]));
-    const int64_t weight = std::clamp<int64_t>(item["weight"].Integer().value_or(1), 1, 100);
-    shape.preferences.push_back({weight, std::move(selector)});
+    shape.preferences.push_back({WeightOf(item), std::move(selector)});
   }
   return {};
 }
@@ -53,27 +46,38 @@ Result<Selector> DecodePodSelector(const Json& rule, const engine::Pod& pod) {
   return selector;
 }
 
-Result<std::vector<engine::AffinityTerm>> DecodeTerms(const Json& terms, const engine::Pod& pod) {
-  std::vector<engine::AffinityTerm> decoded;
-  for (const Json& item : terms.Items()) {
-    engine::AffinityTerm term{.topology_key = item["topologyKey"].Text(),
-                              .namespaces = item["namespaces"].Strings()};
-    BERTH_ASSIGN(term.pods, DecodePodSelector(item, pod));
-    if (!item["namespaceSelector"].IsNull()) {
-      BERTH_ASSIGN(term.namespace_selector, DecodeLabelSelector(item["namespaceSelector"]));
-    } else if (term.namespaces.empty()) {
-      term.namespaces = {pod.ns};
-    }
-    decoded.push_back(std::move(term));
+Result<engine::AffinityTerm> DecodeTerm(const Json& item, const engine::Pod& pod) {
+  engine::AffinityTerm term{.topology_key = item["topologyKey"].Text(),
+                            .namespaces = item["namespaces"].Strings()};
+  BERTH_ASSIGN(term.pods, DecodePodSelector(item, pod));
+  if (!item["namespaceSelector"].IsNull()) {
+    BERTH_ASSIGN(term.namespace_selector, DecodeLabelSelector(item["namespaceSelector"]));
+  } else if (term.namespaces.empty()) {
+    term.namespaces = {pod.ns};
   }
-  return decoded;
+  return term;
+}
+
+// `sign` is 1 for affinity and -1 for anti-affinity.
+Status DecodePodAffinity(const Json& affinity, int sign, engine::Pod& pod) {
+  for (const Json& item : affinity[kRequired].Items()) {
+    BERTH_ASSIGN(engine::AffinityTerm term, DecodeTerm(item, pod));
+    (sign > 0 ? pod.affinity : pod.anti_affinity).push_back(std::move(term));
+  }
+  for (const Json& item : affinity[kPreferred].Items()) {
+    BERTH_ASSIGN(engine::AffinityTerm term, DecodeTerm(item["podAffinityTerm"], pod));
+    term.weight = sign * WeightOf(item);
+    pod.preferred_neighbours.push_back(std::move(term));
+  }
+  return {};
 }
 
 Status DecodeSpread(const Json& constraints, engine::Pod& pod) {
   for (const Json& item : constraints.Items()) {
-    if (item["whenUnsatisfiable"].Text() == "ScheduleAnyway") continue;
+    auto& kind =
+        item["whenUnsatisfiable"].Text() == "ScheduleAnyway" ? pod.preferred_spread : pod.spread;
     BERTH_ASSIGN(Selector pods, DecodePodSelector(item, pod));
-    pod.spread.push_back(
+    kind.push_back(
         {.topology_key = item["topologyKey"].Text(),
          .pods = std::move(pods),
          .max_skew = std::clamp<int64_t>(item["maxSkew"].Integer().value_or(1), 1, INT32_MAX),
@@ -88,11 +92,10 @@ Status DecodeSpread(const Json& constraints, engine::Pod& pod) {
 
 Status DecodePodRules(const Json& spec, engine::Pod& pod) {
   // First, because it is the one rule that still matters once the pod is bound.
-  BERTH_ASSIGN(pod.anti_affinity,
-               Within("spec.affinity.podAntiAffinity",
-                      DecodeTerms(spec["affinity"]["podAntiAffinity"][kRequired], pod)));
-  BERTH_ASSIGN(pod.affinity, Within("spec.affinity.podAffinity",
-                                    DecodeTerms(spec["affinity"]["podAffinity"][kRequired], pod)));
+  BERTH_TRY(Within("spec.affinity.podAntiAffinity",
+                   DecodePodAffinity(spec["affinity"]["podAntiAffinity"], -1, pod)));
+  BERTH_TRY(Within("spec.affinity.podAffinity",
+                   DecodePodAffinity(spec["affinity"]["podAffinity"], 1, pod)));
   BERTH_TRY(Within("spec.affinity.nodeAffinity", DecodeNodeAffinity(spec, pod.shape)));
   BERTH_ASSIGN(pod.shape.tolerations,
                Within("spec.tolerations", DecodeTolerations(spec["tolerations"])));

@@ -9,14 +9,13 @@
 
 namespace berth {
 
-Result<std::string> ReadFile(const std::string& path) {
-  constexpr size_t kMaxSize = size_t{16} << 20;
+Result<std::string> ReadFileUpTo(const std::string& path, size_t mebibytes) {
   std::ifstream file(path, std::ios::binary);
   std::string text;
   std::array<char, 16384> chunk{};
   while (file.read(chunk.data(), chunk.size()).gcount() > 0) {
     text.append(chunk.data(), file.gcount());
-    if (text.size() > kMaxSize) return Invalid("{} is larger than {} MiB", path, kMaxSize >> 20);
+    if (text.size() > mebibytes << 20) return Invalid("{} is larger than {} MiB", path, mebibytes);
   }
   if (!file.eof()) {
     const int cause = errno;

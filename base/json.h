@@ -48,13 +48,16 @@ class Json {
 
   // An API server's text is read without metadata.managedFields. What is nested too deeply there
   // becomes the string kTooDeep, since an error would hide every other object of the list.
-  enum class Origin : uint8_t { kOther, kServer };
+  enum class Origin : uint8_t { kOther, kServer, kFile };
   static constexpr const char* kTooDeep = "(nested deeper than Berth reads)";
   static Result<Json> Parse(std::string_view text, Origin origin = Origin::kOther);
   // Compact, with sorted keys: equal values give equal text.
   std::string Dump() const;
 
   Kind kind() const { return kind_; }
+  // Where a value from a user's file stands in it. Zero for any other value.
+  uint32_t line() const { return line_; }
+  void set_line(uint32_t line) { line_ = line; }
   bool IsNull() const { return kind_ == Kind::kNull; }
   bool IsTrue() const { return kind_ == Kind::kTrue; }
   bool IsObject() const { return kind_ == Kind::kObject; }
@@ -87,6 +90,7 @@ class Json {
   friend class JsonBuilder;
 
   Kind kind_ = Kind::kNull;
+  uint32_t line_ = 0;
   std::string text_;
   std::vector<Json> items_;
   std::vector<JsonMember> members_;
@@ -96,5 +100,10 @@ struct JsonMember {
   std::string key;
   Json value;
 };
+
+// Adds the value's line, if it has one, to a failure that it caused.
+inline Status AtLine(const Json& value, const Status& status) {
+  return value.line() == 0 ? status : Within(fmt::format("line {}", value.line()), status);
+}
 
 }  // namespace berth

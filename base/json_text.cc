@@ -15,7 +15,11 @@ class JsonBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonB
  public:
   using Size = rapidjson::SizeType;
 
-  explicit JsonBuilder(Json::Origin origin) : from_server_(origin == Json::Origin::kServer) {
+  JsonBuilder(Json::Origin origin, const rapidjson::MemoryStream& stream)
+      : from_server_(origin == Json::Origin::kServer),
+        stream_(stream),
+        counted_to_(stream.src_),
+        line_(origin == Json::Origin::kFile ? 1 : 0) {
     stack_.reserve(64);
   }
 
@@ -47,6 +51,9 @@ class JsonBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonB
     added.key.swap(key_);
     added.value.kind_ = kind;
     added.value.text_ = text;
+    if (line_ > 0)
+      added.value.line_ = line_ +=
+          std::count(std::exchange(counted_to_, stream_.src_), stream_.src_, '\n');
     return true;
   }
 
@@ -85,6 +92,9 @@ class JsonBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonB
   }
 
   bool from_server_;
+  const rapidjson::MemoryStream& stream_;
+  const char* counted_to_;
+  uint32_t line_;
   size_t skipping_ = 0;
   std::string key_;
   std::vector<JsonMember> stack_;
@@ -135,8 +145,8 @@ Result<Json> Json::Parse(std::string_view text, Origin origin) {
   // reads out of bounds (CVE-2024-38517).
   constexpr unsigned kFlags =
       rapidjson::kParseIterativeFlag | rapidjson::kParseNumbersAsStringsFlag;
-  JsonBuilder builder(origin);
   rapidjson::MemoryStream stream(text.data(), text.size());
+  JsonBuilder builder(origin, stream);
   const rapidjson::ParseResult result = rapidjson::Reader().Parse<kFlags>(stream, builder);
   if (result.Code() == rapidjson::kParseErrorTermination) {
     return Invalid("JSON nested deeper than {} levels", kMaxDepth);

@@ -28,6 +28,14 @@ std::optional<Time> ParseTime(const std::string& text) {
   return Time(Duration(absl::ToUnixMicros(parsed)));
 }
 
+std::optional<Duration> ParseDuration(const std::string& text) {
+  absl::Duration parsed;
+  if (!absl::ParseDuration(text, &parsed) || parsed < absl::ZeroDuration() ||
+      parsed > absl::Hours(876'000))
+    return std::nullopt;
+  return absl::ToChronoMicroseconds(parsed);
+}
+
 bool Sleep(const std::stop_token& stop, Duration duration) {
   std::mutex mutex;
   std::unique_lock lock(mutex);

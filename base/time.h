@@ -22,6 +22,9 @@ std::string FormatTime(Time time);
 std::string FormatMicroTime(Time time);
 std::optional<Time> ParseTime(const std::string& text);
 
+// As Go writes them, such as "90s" or "1h30m". Empty if negative, or longer than a century.
+std::optional<Duration> ParseDuration(const std::string& text);
+
 // Returns false if `stop` cut the sleep short.
 bool Sleep(const std::stop_token& stop, Duration duration);
 

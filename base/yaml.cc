@@ -25,6 +25,13 @@ class Converter {
   explicit Converter(size_t text_size) : allowed_(kMaxExpansion + text_size * sizeof(Json)) {}
 
   Result<Json> Convert(const YAML::Node& node, size_t depth = 0) {
+    BERTH_ASSIGN(Json json, ConvertValue(node, depth));
+    json.set_line(node.Mark().line + 1);
+    return json;
+  }
+
+ private:
+  Result<Json> ConvertValue(const YAML::Node& node, size_t depth) {
     produced_ += sizeof(Json) + node.Scalar().size();
     if (produced_ > allowed_) return Invalid("aliases add more than {} MiB", kMaxExpansion >> 20);
     if (depth > Json::kMaxDepth) return Invalid("nested deeper than {} levels", Json::kMaxDepth);
@@ -39,7 +46,6 @@ class Converter {
     return array;
   }
 
- private:
   Result<Json> ConvertMap(const YAML::Node& node, size_t depth) {
     Json object = Json::Object();
     Json merged = Json::Array();
@@ -50,6 +56,7 @@ class Converter {
         return Invalid("line {}: \"{}\" is given twice", entry.first.Mark().line + 1, key);
       }
       BERTH_ASSIGN(Json value, Convert(entry.second, depth + 1));
+      value.set_line(entry.first.Mark().line + 1);
       if (key == "<<") {
         merged = value.IsObject() ? Json::Array({value}) : std::move(value);
       } else {
@@ -90,6 +97,11 @@ void Emit(const Json& json, YAML::Emitter& out) {
 
 Result<std::vector<Json>> ParseYamlDocuments(const std::string& text) {
   std::vector<Json> documents;
+  // JSON is YAML too, but a cluster's worth of it reads a hundred times faster this way.
+  if (Result<Json> json = Json::Parse(text, Json::Origin::kFile); json.ok() && json->IsObject()) {
+    documents.push_back(*std::move(json));
+    return documents;
+  }
   Converter converter(text.size());
   try {
     for (const YAML::Node& node : YAML::LoadAll(text)) {

@@ -29,6 +29,7 @@ class CommandLine {
     app_.option_defaults()->always_capture_default();
     AddHubCommands();
     AddClusterCommands();
+    AddSchedulerCommands();
   }
 
   int Run(int argc, char** argv) {
@@ -80,18 +81,63 @@ class CommandLine {
     agent
         .add_option("--hub-kubeconfig", flags_.hub_kubeconfig, "Write the score to this API server")
         ->excludes(AddAddress(agent, "--hub", flags_.hub, "The hub, if not the link's"));
+  }
 
+  void AddSchedulerCommands() {
     CLI::App& scheduler = AddDaemon("scheduler", "Bind this cluster's pods", SchedulerCommand);
-    AddAccelerators(scheduler);
-    scheduler.add_option("--scheduler-name", flags_.scheduler_names,
-                         "Take the pods with this schedulerName; repeatable");
+    AddConfiguration(scheduler);
+    AddSchedulerNames(scheduler, "berth");
+    scheduler.add_flag("--dry-run", flags_.dry_run, "Log the decisions, and write nothing");
+
+    CLI::App& simulate =
+        AddOffline("simulate", "Schedule the objects in files, with no server", SimulateCommand);
+    AddConfiguration(simulate);
+    simulate.add_option("-f,--filename", flags_.files, "Files or folders; - for standard input")
+        ->required()
+        ->default_str("");
+    simulate.add_flag("--one-by-one", flags_.one_by_one,
+                      "Decide each pod in file order, with no retry and no eviction");
+    simulate.add_option("-o,--output", flags_.output, "Instead of a table")
+        ->check(CLI::IsMember({"json", "yaml"}));
+
+    CLI::App& snapshot = Add(
+        "snapshot", "Print what the scheduler reads of a cluster, for simulate", SnapshotCommand);
+    snapshot.add_option("-o,--output", flags_.output, "yaml unless json is given")
+        ->check(CLI::IsMember({"json", "yaml"}));
+
+    CLI::App& explain = Add("explain", "Say why a pod or a PodGroup waits", ExplainCommand);
+    explain.add_option("kind", flags_.explained_kind, "What to explain")
+        ->required()
+        ->transform(CLI::IsMember({"pod", "podgroup"}, CLI::ignore_case));
+    explain.add_option("name", flags_.explained_name, "Its name")->required();
+    explain.add_option("-n,--namespace", flags_.ns, "Its namespace, if not the context's");
+    AddConfiguration(explain);
+    AddSchedulerNames(explain, "the pod's own");
+  }
+
+  void AddConfiguration(CLI::App& command) {
+    command.add_option("--scheduler-conf", flags_.scheduler_conf,
+                       "A configuration file in Volcano's format");
+    AddAccelerators(command);
+  }
+
+  void AddSchedulerNames(CLI::App& command, const std::string& fallback) {
+    command
+        .add_option("--scheduler-name", flags_.scheduler_names,
+                    "Take the pods with this schedulerName; repeatable")
+        ->allow_extra_args(false)
+        ->default_str(fallback);
+  }
+
+  CLI::App& AddOffline(const std::string& name, const std::string& purpose,
+                       Status (*run)(const Flags&)) {
+    return *app_.add_subcommand(name, purpose)->callback([this, run] { status_ = run(flags_); });
   }
 
   CLI::App& Add(const std::string& name, const std::string& purpose, Status (*run)(const Flags&)) {
-    CLI::App& command = *app_.add_subcommand(name, purpose);
+    CLI::App& command = AddOffline(name, purpose, run);
     command.add_option("--kubeconfig", flags_.kubeconfig, "The kubeconfig file");
     command.add_option("--context", flags_.context, "The kubeconfig's context");
-    command.callback([this, run] { status_ = run(flags_); });
     return command;
   }
 

@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from .harness.fleet import Fleet
+from .harness.objects import GPU, node
 
 
 @pytest.fixture(scope="module")
@@ -13,6 +14,24 @@ def fleet(request, tmp_path_factory):
         started.start()
         started.install_hub()
         yield started
+
+
+@pytest.fixture(scope="module")
+def installed(fleet):
+    fleet.join("east")
+    fleet.install_addon()
+    return fleet.clusters["east"]
+
+
+@pytest.fixture
+def east(fleet, installed):
+    """The cluster east with Berth's addon, no pods, and two 8-GPU nodes."""
+    for kind, key in ("Pod", "default/"), ("PodGroup", "default/"), ("Node", ""):
+        installed.api.delete(kind, key)
+    installed.api.create(*(node(name, {GPU: 8}, {"nvidia.com/gpu.product": "H100"})
+                           for name in "ab"))
+    fleet.await_free_gpus("east", 16)
+    return installed
 
 
 @pytest.hookimpl(hookwrapper=True)

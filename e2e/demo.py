@@ -11,7 +11,6 @@ from pathlib import Path
 from .harness import objects
 from .harness.fleet import Fleet, await_bound, await_wait_reason, bound_pods
 from .harness.objects import GPU, TPU
-from .harness.process import eventually
 
 NODES = {
     "boston": [objects.node(f"h100-{i}", {GPU: 8}, {"nvidia.com/gpu.product": "NVIDIA-H100"})
@@ -75,7 +74,7 @@ def tell_story(fleet: Fleet) -> None:
 
     step("Boston's score falls, and the decision follows")
     fleet.await_decision("most-gpus", "dublin")
-    eventually("boston's amounts", lambda: fleet.amounts("boston")["gpuClusterAvailable"] == 16)
+    fleet.await_free_gpus("boston", 16)
     print_ranking(fleet)
 
     step("A gang of three does not fit the two nodes left, so none of it starts")

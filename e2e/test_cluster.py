@@ -15,28 +15,6 @@ from .harness.process import BERTH, eventually, free_address
 CLUSTERS = ["east"]
 
 
-@pytest.fixture(scope="module")
-def installed(fleet):
-    fleet.join("east")
-    fleet.install_addon()
-    return fleet.clusters["east"]
-
-
-@pytest.fixture
-def east(fleet, installed):
-    """The cluster, with two empty 8-GPU nodes."""
-    for kind, key in ("Pod", "default/"), ("Node", ""):
-        installed.api.delete(kind, key)
-    installed.api.create(*(objects.node(name, {GPU: 8}, {"nvidia.com/gpu.product": "H100"})
-                           for name in "ab"))
-    await_free_gpus(fleet, 16)
-    return installed
-
-
-def await_free_gpus(fleet, count):
-    eventually(f"{count} free GPUs", lambda: fleet.amounts("east")["gpuClusterAvailable"] == count)
-
-
 def page(fleet, deployment, path):
     address = fleet.kubelets["east"].address(deployment, 8080)
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -60,7 +38,7 @@ def test_only_usable_room_is_reported(fleet, east):
     east.api.create(objects.pod("leaving", {GPU: 3}, nodeName="a"))
     east.api.delete("Pod", "default/leaving", grace_seconds=600)
     east.api.patch("Node", "b", spec={"unschedulable": True})
-    await_free_gpus(fleet, 5)
+    fleet.await_free_gpus("east", 5)
     assert 'berth_agent_free_accelerators{model="H100"} 5' in page(fleet, AGENT, "/metrics")
     east.api.patch("Node", "a", status={"conditions": [{"type": "Ready", "status": "False"}]})
     eventually("no room", lambda: set(fleet.scores("east").values()) == {-100})
@@ -70,7 +48,7 @@ def test_the_inventory_is_sent_again_to_a_restarted_hub(fleet, east):
     with fleet.kubelets["hub"].killed(HUB):
         east.api.create(objects.pod("offline", {GPU: 2}))
         await_bound(east, "offline", 1)
-    await_free_gpus(fleet, 14)
+    fleet.await_free_gpus("east", 14)
 
 
 def test_a_refused_binding_is_reported_and_tried_again(east):
@@ -106,7 +84,7 @@ def test_lists_are_read_past_their_first_page(fleet, east):
 
 def test_changes_made_while_the_watch_was_broken_are_not_missed(fleet, east):
     east.api.create(objects.pod("before", {GPU: 8}, nodeName="a"))
-    await_free_gpus(fleet, 8)
+    fleet.await_free_gpus("east", 8)
     with fleet.kubelets["east"].killed(AGENT):
         kubeconfig = east.write_kubeconfig(east.folder / "agent",
                                            {"token": east.api.service_account_token(AGENT)})
@@ -115,7 +93,7 @@ def test_changes_made_while_the_watch_was_broken_are_not_missed(fleet, east):
             f"--kubeconfig={kubeconfig}", "--leader-elect=false",
             f"--listen-address={free_address()}"])
         east.api.create(objects.node("c", {GPU: 1}))
-        await_free_gpus(fleet, 9)
+        fleet.await_free_gpus("east", 9)
 
         agent.child.send_signal(signal.SIGSTOP)
         east.apiserver.kill()
@@ -127,7 +105,7 @@ def test_changes_made_while_the_watch_was_broken_are_not_missed(fleet, east):
         east.start_apiserver()
         east.await_ready()
         agent.child.send_signal(signal.SIGCONT)
-        await_free_gpus(fleet, 17)
+        fleet.await_free_gpus("east", 17)
         assert agent.stop() == 0
 
 

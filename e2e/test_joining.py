@@ -131,7 +131,7 @@ def test_certificates_are_renewed_and_the_agent_follows(fleet):
     seen = set()
     eventually("renewals", lambda: seen.add(secret_value(east, AGENT, "tls.crt")) or len(seen) > 7)
     east.api.create(objects.node("m", {objects.GPU: 8}))
-    eventually("the new node", lambda: fleet.amounts("east")["gpuClusterAvailable"] == 16)
+    fleet.await_free_gpus("east", 16)
 
 
 def test_a_denied_cluster_is_cut_off(fleet):

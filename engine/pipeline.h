@@ -32,23 +32,44 @@ class Pipeline {
     int64_t score = 0;
   };
 
-  void Add(std::unique_ptr<Filter<Level>> filter) {
+  void Add(std::shared_ptr<const Filter<Level>> filter) {
     (filter->reach() == Reach::kOwnRow ? row_filters_ : table_filters_)
         .push_back(std::move(filter));
   }
 
-  void Add(std::unique_ptr<Scorer<Level>> scorer) { scorers_.push_back(std::move(scorer)); }
+  void Add(std::shared_ptr<const Scorer<Level>> scorer) { scorers_.push_back(std::move(scorer)); }
 
-  // The best candidate. `kept` belongs to this table and to the request's shape.
-  std::optional<Slot> Best(const Table& table, const Request& request, Evaluation& kept) const {
+  template <class Plugin>
+  void AddBoth(const std::shared_ptr<Plugin>& filter_and_scorer) {
+    Add(std::shared_ptr<const Filter<Level>>(filter_and_scorer));
+    Add(std::shared_ptr<const Scorer<Level>>(filter_and_scorer));
+  }
+
+  // The best candidate. `kept` belongs to this table and to the request's shape. The plugins of
+  // `extra` are for this request alone, so nothing of theirs is kept.
+  std::optional<Slot> Best(const Table& table, const Request& request, Evaluation& kept,
+                           const Pipeline& extra = {}) const {
     Refresh(table, request, kept);
     Bitset allowed = kept.feasible;
     Narrow(table_filters_, table, request, allowed, nullptr);
+    extra.NarrowAll(table, request, allowed, nullptr);
+    if (allowed.Empty()) return std::nullopt;
 
-    Contest contest(table, kept);
+    std::vector<int64_t> scores;
+    const auto add = [&](const Scorer<Level>& scorer) {
+      if (!scorer.Applies(table, request)) return;
+      if (scores.empty()) scores = kept.scores;
+      scorer.Score(table, request, allowed, scores);
+    };
+    for (const auto& scorer : scorers_) {
+      if (scorer->reach() == Reach::kWholeTable) add(*scorer);
+    }
+    for (const auto& scorer : extra.scorers_) add(*scorer);
+
+    Contest contest(table, scores.empty() ? kept.scores : scores);
     for (size_t block = 0; block < allowed.BlockCount(); ++block) {
       const std::optional<Slot> best = kept.best_of_block[block];
-      if (best && allowed.Has(*best)) {
+      if (scores.empty() && best && allowed.Has(*best)) {
         contest.Enter(*best);
       } else {
         allowed.ForEachIn(block, [&](Slot slot) { contest.Enter(slot); });
@@ -57,12 +78,20 @@ class Pipeline {
     return contest.winner;
   }
 
+  void NarrowAll(const Table& table, const Request& request, Bitset& candidates,
+                 Explanation* why) const {
+    Narrow(row_filters_, table, request, candidates, why);
+    Narrow(table_filters_, table, request, candidates, why);
+  }
+
   // The best `count` of `candidates` that pass the filters, best first.
   std::vector<Ranked> Top(const Table& table, const Request& request, Bitset candidates,
                           size_t count) const {
     NarrowAll(table, request, candidates, nullptr);
     std::vector<int64_t> scores(table.SlotLimit());
-    for (const auto& scorer : scorers_) scorer->Score(table, request, candidates, scores);
+    for (const auto& scorer : scorers_) {
+      if (scorer->Applies(table, request)) scorer->Score(table, request, candidates, scores);
+    }
 
     std::vector<Ranked> ranking;
     candidates.ForEach([&](Slot slot) { ranking.push_back({slot, scores[slot]}); });
@@ -78,19 +107,21 @@ class Pipeline {
     return ranking;
   }
 
-  Explanation Explain(const Table& table, const Request& request, Bitset candidates) const {
+  Explanation Explain(const Table& table, const Request& request, Bitset candidates,
+                      const Pipeline& extra = {}) const {
     Explanation why{.considered = candidates.Count()};
     NarrowAll(table, request, candidates, &why);
+    extra.NarrowAll(table, request, candidates, &why);
     why.fitting = candidates.Count();
     return why;
   }
 
  private:
-  using Filters = std::vector<std::unique_ptr<Filter<Level>>>;
+  using Filters = std::vector<std::shared_ptr<const Filter<Level>>>;
 
   struct Contest {
-    Contest(const Table& table, const Evaluation& evaluation)
-        : ranks(table.NameRanks()), scores(evaluation.scores) {}
+    Contest(const Table& table, const std::vector<int64_t>& by_slot)
+        : ranks(table.NameRanks()), scores(by_slot) {}
 
     void Enter(Slot slot) {
       if (!winner || scores[slot] > scores[*winner] ||
@@ -112,12 +143,6 @@ class Pipeline {
     }
   }
 
-  void NarrowAll(const Table& table, const Request& request, Bitset& candidates,
-                 Explanation* why) const {
-    Narrow(row_filters_, table, request, candidates, why);
-    Narrow(table_filters_, table, request, candidates, why);
-  }
-
   void Refresh(const Table& table, const Request& request, Evaluation& kept) const {
     if (kept.version == table.version()) return;
     const Bitset changed = kept.version == 0 ? table.live() : table.ChangedSince(kept.version);
@@ -130,12 +155,14 @@ class Pipeline {
 
     kept.scores.resize(table.SlotLimit());
     passing.ForEach([&](Slot slot) { kept.scores[slot] = 0; });
-    for (const auto& scorer : scorers_) scorer->Score(table, request, passing, kept.scores);
+    for (const auto& scorer : scorers_) {
+      if (scorer->reach() == Reach::kOwnRow) scorer->Score(table, request, passing, kept.scores);
+    }
 
     kept.best_of_block.resize(kept.feasible.BlockCount());
     for (size_t block = 0; block < kept.best_of_block.size(); ++block) {
       if (changed.Block(block) == 0) continue;
-      Contest contest(table, kept);
+      Contest contest(table, kept.scores);
       kept.feasible.ForEachIn(block, [&](Slot slot) { contest.Enter(slot); });
       kept.best_of_block[block] = contest.winner;
     }
@@ -143,7 +170,7 @@ class Pipeline {
 
   Filters row_filters_;
   Filters table_filters_;
-  std::vector<std::unique_ptr<Scorer<Level>>> scorers_;
+  std::vector<std::shared_ptr<const Scorer<Level>>> scorers_;
 };
 
 }  // namespace berth::engine

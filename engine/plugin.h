@@ -35,6 +35,15 @@ class Scorer {
  public:
   virtual ~Scorer() = default;
 
+  virtual Reach reach() const { return Reach::kOwnRow; }
+
+  // A scorer that reaches the whole table makes every pick visit every candidate, unless it says
+  // here that it would score them all alike.
+  virtual bool Applies(const typename Level::Table& /*table*/,
+                       const typename Level::Request& /*request*/) const {
+    return true;
+  }
+
   virtual void Score(const typename Level::Table& table, const typename Level::Request& request,
                      const Bitset& candidates, std::span<int64_t> scores) const = 0;
 

@@ -24,8 +24,10 @@ std::string Describe(const Refusal& refusal) {
       return "ruled out by pod anti-affinity on " + subject;
     case Refusal::Reason::kSpread:
       return "ruled out by the topology spread over " + subject;
+    case Refusal::Reason::kOther:
+      break;
   }
-  return {};
+  return subject;
 }
 
 }  // namespace
@@ -41,19 +43,24 @@ void Explanation::Add(Refusal refusal) {
   refusals.push_back(std::move(refusal));
 }
 
+std::vector<std::pair<size_t, std::string>> Explanation::Causes() const {
+  std::vector<std::pair<size_t, std::string>> causes;
+  causes.reserve(refusals.size());
+  for (const Refusal& refusal : refusals)
+    causes.emplace_back(refusal.candidates.Count(), Describe(refusal));
+  std::ranges::sort(causes, [](const auto& a, const auto& b) {
+    return std::tie(b.first, a.second) < std::tie(a.first, b.second);
+  });
+  return causes;
+}
+
 std::string Explanation::ToString(const std::string& plural_noun) const {
   if (considered == 0) return "there are no " + plural_noun;
-  std::vector<std::pair<int64_t, std::string>> causes;
-  causes.reserve(refusals.size());
-  for (const Refusal& refusal : refusals) {
-    causes.emplace_back(-static_cast<int64_t>(refusal.candidates.Count()), Describe(refusal));
-  }
-  std::ranges::sort(causes);
-
+  const auto causes = Causes();
   constexpr size_t kMostCauses = 8;
   std::string text = fmt::format("{}/{} {} fit", fitting, considered, plural_noun);
   for (size_t i = 0; i < std::min(causes.size(), kMostCauses); ++i) {
-    text += fmt::format("{} {} {}", i == 0 ? ":" : ";", -causes[i].first, causes[i].second);
+    text += fmt::format("{} {} {}", i == 0 ? ":" : ";", causes[i].first, causes[i].second);
   }
   if (causes.size() > kMostCauses)
     text += fmt::format("; {} more causes", causes.size() - kMostCauses);

@@ -18,6 +18,7 @@ struct Refusal {
     kPodAffinity,
     kPodAntiAffinity,
     kSpread,
+    kOther,  // The subject says it all.
   };
 
   std::string plugin;
@@ -35,6 +36,9 @@ struct Explanation {
 
   // "0/3 nodes fit: 2 short of cpu (wants 4, at most 1 free); 1 with the taint spot:NoSchedule"
   std::string ToString(const std::string& plural_noun) const;
+
+  // Each cause on its own, with how many candidates it holds for. The commonest comes first.
+  std::vector<std::pair<size_t, std::string>> Causes() const;
 
   size_t considered = 0;
   size_t fitting = 0;

@@ -72,6 +72,8 @@ class Table {
   }
 
   Version version() const { return version_; }
+  // Moves only when a row itself is put or erased, not when what is on it changes.
+  Version layout() const { return layout_; }
 
   // Includes slots that were vacated.
   Bitset ChangedSince(Version seen) const {
@@ -133,6 +135,7 @@ class Table {
     live_.Set(slot, row != nullptr);
     tainted_.Set(slot, row && !row->taints.empty());
     rows_[slot] = std::move(row);
+    ++layout_;
     Touch(slot);
   }
 
@@ -146,6 +149,7 @@ class Table {
   mutable std::vector<uint32_t> name_ranks_;  // Empty when out of date.
 
   Version version_ = 0;
+  Version layout_ = 0;
   std::vector<Version> slot_versions_;
   std::vector<Version> block_versions_;
 };

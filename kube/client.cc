@@ -113,12 +113,13 @@ Result<Json> Client::PatchUnchanged(const api::Kind& kind, const Json& object, J
   return MergePatch({kind, api::Namespace(object), api::Name(object), subresource}, patch);
 }
 
-Status Client::PatchStatus(const api::Kind& kind, const Json& object, const Json& status) {
+Status Client::PatchStatus(const api::Kind& kind, const Json& object, const Json& status,
+                           const std::string& subresource) {
   const auto same = [&](const JsonMember& member) {
     return object["status"][member.key] == member.value;
   };
   if (std::ranges::all_of(status.Members(), same)) return {};
-  return IgnoreNotFound(PatchUnchanged(kind, object, {{"status", status}}, "status").status());
+  return IgnoreNotFound(PatchUnchanged(kind, object, {{"status", status}}, subresource).status());
 }
 
 Status Client::Delete(const api::Kind& kind, const Json& object) {

@@ -43,7 +43,8 @@ class Client {
   Result<Json> PatchUnchanged(const api::Kind& kind, const Json& object, Json patch,
                               const std::string& subresource = "");
   // Replaces the named members of the status, if they differ.
-  Status PatchStatus(const api::Kind& kind, const Json& object, const Json& status);
+  Status PatchStatus(const api::Kind& kind, const Json& object, const Json& status,
+                     const std::string& subresource = "status");
   // Deletes this very object, not a successor of the same name. Fine if it is gone.
   Status Delete(const api::Kind& kind, const Json& object);
 

@@ -21,9 +21,12 @@ class EventFeed {
 
   void Post(std::function<void()> change) { mailbox_.Post(std::move(change)); }
 
-  // Applies everything that has come. Waits for the first change, at most `patience`.
-  void Drain(const std::stop_token& stop, Duration patience) {
-    for (const auto& change : mailbox_.Take(stop, patience)) change();
+  // Applies everything that has come. Waits for the first change, at most `patience`. Returns
+  // whether there was any.
+  bool Drain(const std::stop_token& stop, Duration patience) {
+    const auto changes = mailbox_.Take(stop, patience);
+    for (const auto& change : changes) change();
+    return !changes.empty();
   }
 
  private:

@@ -154,6 +154,7 @@ Result<Config> Resolve(Merged& merged, const std::string& context_flag) {
   const std::string& cluster_name = context.body["cluster"].Text();
   BERTH_ASSIGN(const Entry cluster, merged.Find("cluster", cluster_name));
   Config config;
+  config.ns = context.body["namespace"].TextOr(config.ns);
   BERTH_ASSIGN(config.server, Within("cluster " + cluster_name, ReadServer(cluster)));
   if (const std::string& user_name = context.body["user"].Text(); !user_name.empty()) {
     BERTH_ASSIGN(const Entry user, merged.Find("user", user_name));

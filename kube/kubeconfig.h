@@ -44,6 +44,7 @@ struct User {
 struct Config {
   Server server;
   User user;
+  std::string ns = "default";  // The context's namespace.
 };
 
 // Everything that decides which cluster is meant.

@@ -33,7 +33,7 @@ std::optional<std::string> WorkQueue::Take(const std::stop_token& stop) {
       State& state = states_[key];
       state.wanted = false;
       state.taken = true;
-      ++taken_;
+
       // This worker may have been the one that was timing the next delay.
       if (!delayed_.empty()) changed_.notify_one();
       return key;
@@ -51,7 +51,7 @@ void WorkQueue::Finish(const std::string& key, const Outcome& outcome) {
   const std::lock_guard lock(mutex_);
   State& state = states_[key];
   state.taken = false;
-  --taken_;
+
   state.failures = outcome.ok() ? 0 : state.failures + 1;
   if (!outcome.ok()) {
     Delay(key, state, Backoff(state.failures, 20ms, 20s));
@@ -63,11 +63,6 @@ void WorkQueue::Finish(const std::string& key, const Outcome& outcome) {
   } else if (!state.due) {
     states_.erase(key);
   }
-}
-
-size_t WorkQueue::Backlog() const {
-  const std::lock_guard lock(mutex_);
-  return ready_.size() + taken_;
 }
 
 void WorkQueue::Want(const std::string& key, State& state) {

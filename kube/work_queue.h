@@ -39,9 +39,6 @@ class WorkQueue {
   std::optional<std::string> Take(const std::stop_token& stop);
   void Finish(const std::string& key, const Outcome& outcome);
 
-  // Keys that are ready or being worked on, not counting delayed ones.
-  size_t Backlog() const;
-
  private:
   struct State {
     bool wanted = false;
@@ -58,7 +55,6 @@ class WorkQueue {
   std::unordered_map<std::string, State> states_;
   std::deque<std::string> ready_;
   std::set<std::pair<Stopwatch::time_point, std::string>> delayed_;
-  size_t taken_ = 0;
 };
 
 // Threads that reconcile a queue's keys for as long as this lives.

@@ -14,8 +14,9 @@ TEST(WorkQueue, AKeyWaitsOnceAndIsNeverTakenTwiceAtATime) {
   EXPECT_EQ(queue.Take({}), "b");
   EXPECT_EQ(queue.Take({}), "c");
   for (const char* key : {"a", "b", "c"}) queue.Finish(key, Finished());
-  EXPECT_EQ(queue.Backlog(), 1U);
+  queue.Add("d");
   EXPECT_EQ(queue.Take({}), "a");
+  EXPECT_EQ(queue.Take({}), "d");
 }
 
 TEST(WorkQueue, AFailedKeyComesBackAndTheShortestDelayHolds) {
@@ -24,8 +25,9 @@ TEST(WorkQueue, AFailedKeyComesBackAndTheShortestDelayHolds) {
   queue.AddAfter("a", 1h);
   queue.AddAfter("a", 0s);
   EXPECT_EQ(queue.Take({}), "a");
+  queue.Add("b");
   queue.Finish("a", Invalid("no"));
-  EXPECT_EQ(queue.Backlog(), 0U);
+  EXPECT_EQ(queue.Take({}), "b");
   EXPECT_EQ(queue.Take({}), "a");
 }
 

@@ -1,14 +1,14 @@
 #pragma once
 
 #include <functional>
-#include <mutex>
 #include <string>
-#include <unordered_map>
+#include <vector>
 
 #include "base/monitor.h"
 #include "engine/batch/plan.h"
-#include "kube/client.h"
-#include "kube/work_queue.h"
+#include "scheduler/errands.h"
+#include "scheduler/open_writes.h"
+#include "scheduler/pod_record.h"
 
 namespace berth::scheduler {
 
@@ -18,32 +18,37 @@ class Binder {
  public:
   // Both are called from the binder's threads.
   struct Callbacks {
-    std::function<void(const engine::PodPointer&, const Status&)> refused;
-    // A while after a refusal: the pod's room is free again, and it may be placed anew.
+    // Why the pod is not bound yet.
+    std::function<void(const engine::PodPointer&, const std::string& reason,
+                       const std::string& message)>
+        delayed;
+    // The pod will not be bound: its room is free again, and it may be placed anew.
     std::function<void(const engine::PodPointer&)> release;
   };
 
-  Binder(kube::Client& client, Monitor& monitor, Callbacks callbacks);
+  Binder(kube::Client& client, const PodCache& pods, OpenWrites& open, Monitor& monitor,
+         Callbacks callbacks);
 
-  void Bind(engine::Binding binding);
-  bool Busy() const { return queue_.Backlog() > 0; }
+  // Binds none of the pods until the claims of all are ready.
+  void Start(std::vector<engine::Binding> gang);
 
  private:
-  struct Entry {
-    engine::Binding binding;
-    bool refused = false;
-  };
-
-  kube::Outcome Reconcile(const std::string& key);
+  void Bind(engine::Binding binding);
+  kube::Outcome Attempt(const engine::Binding& binding);
+  // Reports the cause and, after a pause, releases the pod.
+  void GiveUp(const engine::PodPointer& pod, const Status& cause);
 
   kube::Client& client_;
+  const PodCache& pods_;
+  OpenWrites& open_;
   prometheus::Counter& bound_;
   prometheus::Counter& refused_;
   const Callbacks callbacks_;
-  std::mutex mutex_;
-  std::unordered_map<std::string, Entry> entries_;
-  kube::WorkQueue queue_;
-  kube::Workers workers_;
+
+  // Each hands work to those before it, so they stop in this order reversed.
+  Errands releases_{"releasing pod", 1};
+  Errands bindings_;
+  Errands claims_{"claims of pod", 4};
 };
 
 }  // namespace berth::scheduler

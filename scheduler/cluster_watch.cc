@@ -1,31 +1,52 @@
 #include "scheduler/cluster_watch.h"
 
-#include "api/node.h"
+#include "base/log.h"
 
 namespace berth::scheduler {
+namespace {
 
-ClusterWatch::ClusterWatch(kube::Client& client, kube::EventFeed& feed, engine::ClusterState& state)
-    : pods_(client, {api::kPod}, PodRecord::Decode),
-      nodes_(client, {api::kNode}, api::DecodeNode),
-      groups_(client, {.kind = api::kPodGroup, .optional = true}, api::DecodePodGroup),
-      priority_classes_(client, {api::kPriorityClass}),
-      namespaces_(client, {api::kNamespace}) {
-  feed.Follow(pods_, [&state](const PodRecord& record, const auto& after) {
+Json StatusHolderOf(const api::Kind& kind, const Json& object) {
+  if (&kind != &api::kPodGroup && &kind != &api::kQueue) return {};
+  Json holder = api::NewObject(kind, api::Namespace(object), api::Name(object));
+  holder.At("metadata").At("resourceVersion") = object["metadata"]["resourceVersion"];
+  holder.At("status") = object["status"];
+  return holder;
+}
+
+}  // namespace
+
+ClusterWatch::ClusterWatch(kube::Client& client, kube::EventFeed& events,
+                           engine::ClusterState& state, const engine::Stores& stores)
+    : pods_(client, {api::kPod}, PodRecord::Decode) {
+  events.Follow(pods_, [&state](const PodRecord& record, const auto& after) {
     state.SetPod(record.pod.Key(), after ? engine::PodPointer(after, &after->pod) : nullptr);
   });
-  feed.Follow(nodes_, [&state](const engine::Node& node, const auto& after) {
-    state.SetNode(node.name, after);
-  });
-  feed.Follow(groups_, [&state](const engine::PodGroup& group, const auto& after) {
-    state.SetGroup(group.Key(), after);
-  });
-  feed.Follow(priority_classes_, [&state](const Json& object, const auto& after) {
-    state.SetPriorityClass(api::Name(object), after ? object["value"].Integer() : std::nullopt);
-  });
-  feed.Follow(namespaces_, [&state](const Json& object, const auto& after) {
-    const StringMap labels = object["metadata"]["labels"].Map();
-    state.SetNamespace(api::Name(object), after ? &labels : nullptr);
-  });
+  for (const api::Feed& feed : api::Feeds()) {
+    if (&feed.kind == &api::kPod || !feed.is_read_by(stores)) continue;
+    const auto decode = [&feed](const Json& object) {
+      Status problem;
+      Record record{api::Key(object), feed.decode(object, problem),
+                    StatusHolderOf(feed.kind, object)};
+      if (!problem.ok()) log::Warn("{} {}: {}", feed.kind.name, record.key, Message(problem));
+      return record;
+    };
+    auto& informer = others_[feed.kind.name] = std::make_unique<kube::Informer<Record>>(
+        client, kube::Subscription{.kind = feed.kind, .optional = feed.optional}, decode);
+    events.Follow(*informer, [&state, &feed](const Record& record, const auto& after) {
+      feed.apply(state, record.key, after ? after->decoded : nullptr);
+    });
+  }
+}
+
+std::vector<kube::InformerBase*> ClusterWatch::informers() {
+  std::vector<kube::InformerBase*> all{&pods_};
+  for (const auto& [kind, informer] : others_) all.push_back(informer.get());
+  return all;
+}
+
+Json ClusterWatch::StatusHolder(const api::Kind& kind, const std::string& key) const {
+  const auto record = others_.at(kind.name)->Get(key);
+  return record ? record->status_holder : Json();
 }
 
 }  // namespace berth::scheduler

@@ -4,6 +4,7 @@
 
 #include "api/object.h"
 #include "api/pod.h"
+#include "kube/informer.h"
 
 namespace berth::scheduler {
 
@@ -14,6 +15,7 @@ struct PodRecord {
     if (record.pod.node.empty()) {
       record.resource_version = object["metadata"]["resourceVersion"].Text();
       record.scheduled_condition = api::FindCondition(object, "PodScheduled");
+      record.nominated_node = object["status"]["nominatedNodeName"].Text();
     }
     return record;
   }
@@ -22,6 +24,18 @@ struct PodRecord {
   // Only while it has no node.
   std::string resource_version;
   Json scheduled_condition;
+  std::string nominated_node;
 };
+
+using PodCache = kube::Informer<PodRecord>;
+
+// The pod's record if, as far as the cache knows, it still waits for a node. Otherwise null.
+inline PodCache::Pointer FindWaiting(const PodCache& pods, const engine::Pod& pod) {
+  PodCache::Pointer record = pods.Get(pod.Key());
+  return record && record->pod.uid == pod.uid && record->pod.node.empty() &&
+                 !record->pod.terminating
+             ? record
+             : nullptr;
+}
 
 }  // namespace berth::scheduler

@@ -1,74 +1,147 @@
 #include "scheduler/scheduler.h"
 
+#include <deque>
+
 #include "base/log.h"
-#include "engine/batch/scheduler.h"
 #include "scheduler/binder.h"
-#include "scheduler/cluster_watch.h"
-#include "scheduler/wait_reporter.h"
+#include "scheduler/configuration_file.h"
+#include "scheduler/evictor.h"
+#include "scheduler/reporter.h"
 
 namespace berth::scheduler {
 namespace {
 
 constexpr auto kDrainTime = 10s;
+constexpr auto kHousekeepingPeriod = 1s;
+constexpr auto kSparedFor = 1min;
+constexpr auto kPretendedFor = 1min;
 
-// Autoscalers add nodes for "Unschedulable" alone.
-const char* ReasonFor(engine::Wait::Cause cause) {
-  switch (cause) {
-    case engine::Wait::Cause::kNoRoom:
-      return "Unschedulable";
-    case engine::Wait::Cause::kGangIncomplete:
-      return "GangIncomplete";
-    case engine::Wait::Cause::kUnsupported:
-      break;
+void LogPlan(const engine::Plan& plan) {
+  for (const auto& gang : plan.starts) {
+    for (const engine::Binding& binding : gang)
+      log::Info("would bind pod {} to {}", binding.pod->Key(), binding.node);
   }
-  return "Unsupported";
+  for (const engine::Eviction& eviction : plan.evictions) {
+    for (const engine::PodPointer& victim : eviction.victims)
+      log::Info("would evict pod {} for {}", victim->Key(), eviction.claimant);
+  }
+  for (const engine::Wait& wait : plan.waits)
+    log::Info("pod {} would wait: {}", wait.pod->Key(), wait.message);
 }
 
-engine::Pipeline<engine::Node> PipelineFor(const Options& options) {
-  std::vector<std::string> resources;
-  for (const engine::AcceleratorType& type : options.accelerators)
-    resources.push_back(type.resource);
-  return engine::DefaultNodePipeline(std::move(resources));
-}
+// The scheduler under one configuration. A new one starts from nothing, as after a restart, so that
+// it watches just the kinds that its own plugins read.
+class LiveScheduler {
+ public:
+  LiveScheduler(kube::Client& client, const Options& options, Monitor& monitor,
+                std::unique_ptr<engine::Profile> profile)
+      : dry_run_(options.dry_run),
+        engine_(std::move(profile), options.names),
+        watch_(client, events_, engine_.state(), engine_.profile().stores),
+        reporter_(client, watch_, [this] { return open_.BusyFor(); }),
+        binder_(client, watch_.pods(), open_, monitor,
+                {[this](const auto& pod, const auto& reason, const auto& message) {
+                   reporter_.ReportDelay(pod, reason, message);
+                 },
+                 [this](const engine::PodPointer& pod) {
+                   events_.Post([this, pod] { engine_.state().Release(*pod); });
+                 }}),
+        evictor_(client, open_, monitor,
+                 [this](const engine::PodPointer& pod) {
+                   events_.Post([this, pod] { engine_.state().Spare(*pod, Now() + kSparedFor); });
+                 }),
+        informers_(watch_.informers()) {}
+
+  // Returns the next configuration, or null once `stop` is requested.
+  std::unique_ptr<engine::Profile> Run(ConfigurationFile& file, Monitor& monitor,
+                                       const std::stop_token& stop) {
+    if (!informers_.AwaitSync(stop)) return nullptr;
+    monitor.ready = true;
+    log::Info("scheduling");
+
+    std::unique_ptr<engine::Profile> next;
+    Time cycle_at = Now();
+    bool cycled = false;
+    for (auto chores_at = Stopwatch::now(); !next;) {
+      const bool changed =
+          events_.Drain(stop, std::min<Duration>(cycle_at - Now(), kHousekeepingPeriod));
+      if (stop.stop_requested()) break;
+      if (changed || cycle_at <= Now()) {
+        cycle_at = Cycle();
+        cycled = true;
+      }
+      if (Stopwatch::now() < chores_at) continue;
+      chores_at = Stopwatch::now() + kHousekeepingPeriod;
+      if (std::exchange(cycled, false) && !dry_run_) reporter_.ReportGroupsAndQueues(engine_);
+      if (ForgetPretences()) cycle_at = Now();
+      next = file.Poll();
+    }
+
+    // Stopping between the bindings or evictions of one gang would leave half of it running.
+    const auto deadline = Stopwatch::now() + kDrainTime;
+    while (open_.BusyFor() > 0s && Stopwatch::now() < deadline) Sleep({}, 10ms);
+    return next;
+  }
+
+ private:
+  // Returns when the next is due if nothing happens.
+  Time Cycle() {
+    engine::Plan plan = engine_.Cycle(Now());
+    if (dry_run_) {
+      LogPlan(plan);
+      engine_.TakeTouchedGroups();
+      if (!plan.starts.empty() || !plan.evictions.empty()) pretended_.emplace_back(Now(), plan);
+    } else {
+      for (std::vector<engine::Binding>& gang : plan.starts) {
+        for (const engine::Binding& binding : gang) reporter_.Withdraw(*binding.pod);
+        binder_.Start(std::move(gang));
+      }
+      for (engine::Eviction& eviction : plan.evictions) evictor_.Start(std::move(eviction));
+      for (const engine::Wait& wait : plan.waits) reporter_.ReportWait(wait);
+    }
+    return plan.revisit.value_or(Time::max());
+  }
+
+  // What a dry run decided never comes true, so after a while it is decided afresh.
+  bool ForgetPretences() {
+    const size_t before = pretended_.size();
+    for (; !pretended_.empty() && pretended_.front().first + kPretendedFor < Now();
+         pretended_.pop_front()) {
+      const engine::Plan& plan = pretended_.front().second;
+      for (const auto& gang : plan.starts) {
+        for (const engine::Binding& binding : gang) engine_.state().Release(*binding.pod);
+      }
+      for (const engine::Eviction& eviction : plan.evictions) {
+        for (const engine::PodPointer& victim : eviction.victims)
+          engine_.state().Spare(*victim, Time::min());
+      }
+    }
+    return pretended_.size() < before;
+  }
+
+  const bool dry_run_;
+  std::deque<std::pair<Time, engine::Plan>> pretended_;
+  engine::Scheduler engine_;
+  kube::EventFeed events_;
+  ClusterWatch watch_;
+  OpenWrites open_;
+  Reporter reporter_;
+  Binder binder_;
+  Evictor evictor_;
+  kube::RunningInformers informers_;
+};
 
 }  // namespace
 
 Status Run(kube::Client& client, const Options& options, Monitor& monitor,
            const std::stop_token& stop) {
-  engine::Scheduler engine({options.names.begin(), options.names.end()}, PipelineFor(options));
-  kube::EventFeed feed;
-  ClusterWatch watch(client, feed, engine.state());
-  WaitReporter reporter(client, watch.pods());
-  const auto refused = [&](const engine::PodPointer& pod, const Status& status) {
-    reporter.Report(*pod, "SchedulerError", "the binding was refused: " + Message(status));
-  };
-  const auto release = [&](const engine::PodPointer& pod) {
-    feed.Post([&engine, pod] { engine.state().Release(*pod); });
-  };
-  Binder binder(client, monitor, {refused, release});
-  const kube::Workers reporting = reporter.Start([&] { return binder.Busy(); });
-
-  const kube::RunningInformers informers(watch.informers());
-  if (!informers.AwaitSync(stop)) return {};
-  monitor.ready = true;
-  log::Info("scheduling");
-
-  Duration patience = 0s;
-  for (feed.Drain(stop, patience); !stop.stop_requested(); feed.Drain(stop, patience)) {
-    engine::Plan plan = engine.Cycle(Now());
-    for (engine::Binding& binding : plan.bindings) {
-      reporter.Withdraw(*binding.pod);
-      binder.Bind(std::move(binding));
-    }
-    for (engine::Wait& wait : plan.waits) {
-      reporter.Report(*wait.pod, ReasonFor(wait.cause), std::move(wait.message));
-    }
-    patience = plan.revisit ? *plan.revisit - Now() : 1h;
+  ConfigurationFile file(options.configuration, options.plugins);
+  BERTH_ASSIGN(std::unique_ptr<engine::Profile> profile, file.Load());
+  while (
+      (profile =
+           LiveScheduler(client, options, monitor, std::move(profile)).Run(file, monitor, stop))) {
+    log::Info("the configuration has changed");
   }
-
-  // Stopping between the bindings of one gang would leave it half bound.
-  const auto deadline = Stopwatch::now() + kDrainTime;
-  while (binder.Busy() && Stopwatch::now() < deadline) Sleep({}, 10ms);
   return {};
 }
 

@@ -1,18 +1,20 @@
 #pragma once
 
+#include <set>
 #include <stop_token>
 #include <string>
-#include <vector>
 
 #include "base/monitor.h"
-#include "engine/node/accelerators.h"
+#include "engine/config/registry.h"
 #include "kube/client.h"
 
 namespace berth::scheduler {
 
 struct Options {
-  std::vector<std::string> names;  // The values of spec.schedulerName that it answers to.
-  engine::AcceleratorCatalog accelerators;
+  std::set<std::string> names;  // The values of spec.schedulerName that it answers to.
+  std::string configuration;    // A file. Empty for the default.
+  engine::Registry plugins;
+  bool dry_run = false;
 };
 
 // Binds a cluster's pods until `stop`.

@@ -78,6 +78,9 @@ class Fleet:
         return dict(json.loads(
             condition(self._score_object(name), "AmountsReported").get("message", "{}")))
 
+    def await_free_gpus(self, name: str, count: int) -> None:
+        eventually(f"{count} free GPUs", lambda: self.amounts(name)["gpuClusterAvailable"] == count)
+
     def decision(self, placement: str) -> list[str]:
         return [chosen["clusterName"]
                 for page in self.hub.api.all("PlacementDecision", "default")

@@ -82,6 +82,8 @@ class Kubelet:
             crashed = not running.daemon.running and time.monotonic() - running.started > 2
             if crashed or wanted.get(key) != running.template:
                 self._running.pop(key).daemon.stop()
+            else:
+                self._mount(key, running.template["spec"])
         for key, template in wanted.items():
             is_berth = template["spec"]["containers"][0].get("command", [""])[0] == "berth"
             if is_berth and key not in self._running and key not in self._held:
@@ -103,11 +105,7 @@ class Kubelet:
 
         moves = {f"=:{port['containerPort']}": "=" + self.address(key, port["containerPort"])
                  for port in container.get("ports", [])}
-        volumes = {volume["name"]: volume for volume in pod.get("volumes", [])}
-        for mount in container.get("volumeMounts", []):
-            folder = root / "volumes" / mount["name"]
-            self._fill(folder, namespace, volumes[mount["name"]])
-            moves[mount["mountPath"]] = str(folder)
+        moves |= self._mount(key, pod)
 
         def localise(word: str) -> str:
             word = re.sub(r"\$\((\w+)\)", lambda found: env.get(found[1], found[0]), word)
@@ -131,11 +129,22 @@ class Kubelet:
                 return self._data(kind, f"{namespace}/{source['name']}")[source["key"]]
         return str(variable.get("value", ""))
 
+    def _mount(self, key: str, pod: Object) -> dict[str, str]:
+        """Brings the pod's volumes up to date, and returns the folder of each mount path."""
+        volumes = {volume["name"]: volume for volume in pod.get("volumes", [])}
+        folders = {}
+        for mount in pod["containers"][0].get("volumeMounts", []):
+            folder = self._plane.folder / "pods" / key / "volumes" / mount["name"]
+            self._fill(folder, key.split("/")[0], volumes[mount["name"]])
+            folders[mount["mountPath"]] = str(folder)
+        return folders
+
     def _fill(self, folder: Path, namespace: str, volume: Object) -> None:
-        folder.mkdir(parents=True)
+        folder.mkdir(parents=True, exist_ok=True)
         if "secret" in volume:
             files = self._data("Secret", f"{namespace}/{volume['secret']['secretName']}")
         else:
             files = self._data("ConfigMap", f"{namespace}/{volume['configMap']['name']}")
         for name, text in files.items():
-            (folder / name).write_text(text)
+            (folder / ".next").write_text(text)
+            (folder / ".next").replace(folder / name)

@@ -1,149 +1,197 @@
-#include "engine/batch/allocate.h"
+#include <queue>
 
-#include <unordered_map>
-
-#include "engine/batch/transaction.h"
+#include "engine/batch/round.h"
 
 namespace berth::engine {
 namespace {
 
-// Devices first, since they are what is scarce.
-std::tuple<int64_t, int64_t, int64_t> Size(const Pod& pod) {
-  const Resources& requests = pod.shape.requests;
-  int64_t devices = 0;
-  for (const auto& [name, amount] : requests) {
-    if (name.find('/') != std::string::npos) devices = SaturatingAdd(devices, amount);
-  }
-  return {devices, AmountOf(requests, kCpu), AmountOf(requests, kMemory)};
-}
+enum class Step : uint8_t { kStarted, kMustBorrow, kRefused };
 
-// The orders worth trying. Hard pods first packs best. Where that fails, small pods first may
-// still meet a minimum that needs only some of them.
-std::vector<std::vector<Task*>> Orders(std::vector<Task*> tasks) {
-  // By length first, so that worker-2 comes before worker-10.
-  std::ranges::stable_sort(tasks, {}, [](const Task* task) { return task->pod->name.size(); });
-  const Pod& first = *tasks.front()->pod;
-  if (std::ranges::all_of(tasks, [&](const Task* task) {
-        return task->pod->shape == first.shape && task->pod->priority == first.priority &&
-               task->pod->affinity == first.affinity;
-      })) {
-    return {tasks};
-  }
-  std::vector<std::vector<Task*>> orders(3, tasks);
-  // A pod with affinity comes after those that it may want to be near.
-  std::ranges::stable_sort(orders[0], std::greater(), [](const Task* task) {
-    return std::tuple(task->pod->affinity.empty(), task->pod->priority, Size(*task->pod));
-  });
-  std::ranges::stable_sort(orders[1], std::greater(), [](const Task* task) {
-    const Pod& pod = *task->pod;
-    return std::tuple(pod.affinity.empty(), !pod.shape.selectors.empty(), Size(pod));
-  });
-  std::ranges::stable_sort(orders[2], {}, [](const Task* task) {
-    return std::tuple(!task->pod->affinity.empty(), Size(*task->pod));
-  });
-  return orders;
-}
-
-// Places what fits, and returns what is still missing.
-Quorum PlaceAll(const std::vector<Task*>& order, Quorum quorum, const NodeTable& nodes,
-                NodePicker& picker, Transaction& transaction) {
-  const auto place = [&](Task& task) {
-    if (const std::optional<Slot> slot = picker.Pick(*task.pod)) {
-      transaction.Place(task, nodes[*slot].name);
-      quorum.Count(*task.pod);
-    }
+// Starts a party if its queue, the nodes and the holds allow it. Otherwise says why in the turn.
+Step Try(Round& round, Turn& turn, Party party, bool may_borrow) {
+  Job& job = *turn.job;
+  const bool for_quorum = !turn.gang.quorum.Met();
+  const Resources least = party.LeastNeed();
+  const auto wait_in_line = [&](const Quota::Verdict& verdict) {
+    if (for_quorum && !job.hopeless)
+      round.holds.Set(round.StandingOf(turn, verdict.borrowing), job.queue, least,
+                      !verdict.refusal);
   };
-  // Spare pods of one role must not take the room of a role that is still short.
-  for (Task* task : order) {
-    if (quorum.LacksRole(task->pod->role)) place(*task);
+  // Empty if the verdict lets it go on.
+  const auto heed = [&](const Quota::Verdict& verdict) -> std::optional<Step> {
+    if (!verdict.refusal && (may_borrow || !verdict.borrowing)) return std::nullopt;
+    wait_in_line(verdict);
+    if (!verdict.refusal) return Step::kMustBorrow;
+    turn.minds_jobs = true;
+    for (const Task* task : party.orders.front())
+      turn.waits.push_back({task->pod, verdict.refusal->cause, verdict.refusal->message});
+    return Step::kRefused;
+  };
+  const auto lacks_room = [&](const Quota::Verdict& verdict) {
+    if (turn.explain)
+      std::ranges::move(round.seating().Explain(job, party), std::back_inserter(turn.waits));
+    wait_in_line(verdict);
+    return Step::kRefused;
+  };
+
+  Quota::Verdict verdict = round.quota.Judge(job.queue, least);
+  if (const auto step = heed(verdict)) return *step;
+
+  // Holds cost more to work out, so they are looked at only for a job that could otherwise start.
+  // A half-bound gang passes them: it holds room that it cannot use until it is whole.
+  const auto held_quota = [&] {
+    return turn.gang.half_bound
+               ? Totals()
+               : round.holds.QuotaAgainst(round.StandingOf(turn, false), job.queue, round.now);
+  };
+  const auto affordable = [&](const Resources& need) {
+    return !round.quota.Judge(job.queue, need, held_quota()).refusal;
+  };
+  std::vector<Seat> seats = round.seating().Find(party, affordable);
+  if (seats.empty()) return lacks_room(verdict);
+
+  const Totals held = held_quota();
+  const auto judge = [&] {
+    Quota::Verdict judged = round.quota.Judge(job.queue, NeedOf(seats), held);
+    if (judged.refusal && !held.Empty())
+      judged.refusal->message += ", counting what is held for jobs that are ahead of it";
+    return judged;
+  };
+  verdict = judge();
+  if (const auto step = heed(verdict)) return *step;
+  if (auto filter =
+          turn.gang.half_bound
+              ? nullptr
+              : round.holds.RoomAgainst(round.StandingOf(turn, verdict.borrowing), round.now)) {
+    party.rules.plugins.Add(std::move(filter));
+    seats = round.seating().Find(party, affordable);
+    turn.minds_jobs |= seats.empty();
+    if (seats.empty()) return lacks_room(verdict);
+    if (const auto step = heed(judge())) return *step;
   }
-  for (Task* task : order) {
-    if (task->node.empty()) place(*task);
-  }
-  return quorum;
+  round.Start(turn, seats);
+  return Step::kStarted;
 }
 
-// Says what each pod without a node is short of, with the rest of its gang still in place.
-std::vector<Wait> ExplainUnplaced(const std::vector<Task*>& tasks, const NodePicker& picker) {
-  std::vector<Wait> waits;
-  std::unordered_map<PodShape, size_t, PodShapeHash> explained;
-  for (const Task* task : tasks) {
-    if (!task->node.empty()) continue;
-    const Pod& pod = *task->pod;
-    const auto [twin, added] = explained.try_emplace(pod.shape, waits.size());
-    const Pod& other = added ? pod : *waits[twin->second].pod;
-    const bool alike = !added && other.affinity == pod.affinity && other.spread == pod.spread &&
-                       other.anti_affinity == pod.anti_affinity && other.role == pod.role;
-    waits.push_back({task->pod, Wait::Cause::kNoRoom,
-                     alike ? waits[twin->second].message : picker.Explain(pod).ToString("nodes")});
+// Takes one job forward a step at a time: its quorum, then one pod more with each step, so that
+// other jobs and queues get their turns in between.
+class Advance {
+ public:
+  Advance(Round& round, Turn& turn) : round_(round), turn_(turn) {}
+
+  const Turn& turn() const { return turn_; }
+
+  // Returns whether it can go on, under the same terms.
+  bool Next(bool may_borrow) {
+    if (!turn_.gang.quorum.Met()) return StartQuorum(may_borrow);
+    if (spare_.empty()) {
+      spare_ = Party(round_.profile, round_.state, *turn_.job, turn_.gang).orders.front();
+      std::ranges::reverse(spare_);
+    }
+    if (spare_.back()->stage == Task::Stage::kWaiting && !StartSpare(*spare_.back(), may_borrow))
+      return false;
+    spare_.pop_back();
+    turn_.stopped = spare_.empty();
+    return !turn_.stopped;
   }
-  return waits;
+
+ private:
+  bool StartQuorum(bool may_borrow) {
+    const Step step =
+        Try(round_, turn_, {round_.profile, round_.state, *turn_.job, turn_.gang}, may_borrow);
+    turn_.starving = turn_.waiting = step == Step::kRefused;
+    std::erase_if(turn_.gang.pending,
+                  [](const Task* task) { return task->stage != Task::Stage::kWaiting; });
+    turn_.stopped = turn_.waiting || turn_.gang.pending.empty();
+    return step == Step::kStarted && !turn_.stopped;
+  }
+
+  // Returns false if the pod has to wait for the borrowers' turn.
+  bool StartSpare(Task& task, bool may_borrow) {
+    if (refused_ && Alike(*refused_, *task.pod) && refused_->labels == task.pod->labels) {
+      if (!turn_.waits.empty()) turn_.waits.emplace_back(turn_.waits.back()).pod = task.pod;
+      return true;
+    }
+    const Step step =
+        Try(round_, turn_, {RulesFor(round_.profile, round_.state, *turn_.job), &task}, may_borrow);
+    refused_ = step == Step::kRefused ? task.pod.get() : nullptr;
+    turn_.waiting |= step == Step::kRefused;
+    return step != Step::kMustBorrow;
+  }
+
+  Round& round_;
+  Turn& turn_;
+  std::vector<Task*> spare_;  // The next is last.
+  const Pod* refused_ = nullptr;
+};
+
+template <class T>
+using LowestFirst = std::priority_queue<T, std::vector<T>, std::greater<>>;
+
+void AllocatePass(Round& round, std::vector<Advance>& advances, bool may_borrow) {
+  // The turns came in the order of their keys, so the index settles every tie.
+  using JobEntry = std::tuple<OrderKey, Time, size_t>;
+  const auto job_entry = [&](size_t index) {
+    const Turn& turn = advances[index].turn();
+    const bool started = turn.gang.quorum.Met();
+    OrderKey key{turn.gang.half_bound && !started ? 0. : 1.};
+    for (const JobOrder& order : round.profile.job_orders)
+      order(round.situation(), *turn.job, started, key);
+    return JobEntry(std::move(key), turn.job->created, index);
+  };
+  const auto queue_entry = [&](const std::string& queue) {
+    OrderKey key;
+    for (const QueueOrder& order : round.profile.queue_orders) order(round.situation(), queue, key);
+    return std::pair(std::move(key), queue);
+  };
+
+  std::map<std::string, LowestFirst<JobEntry>> jobs;
+  for (size_t index = 0; index < advances.size(); ++index) {
+    if (!advances[index].turn().stopped)
+      jobs[advances[index].turn().job->queue].push(job_entry(index));
+  }
+  LowestFirst<std::pair<OrderKey, std::string>> queues;
+  for (const auto& [queue, waiting] : jobs) queues.push(queue_entry(queue));
+  while (!queues.empty()) {
+    const auto [key, queue] = queues.top();
+    queues.pop();
+    // Keys only grow, so one that is out of date just goes back.
+    if (auto present = queue_entry(queue); !queues.empty() && present.first != key) {
+      queues.push(std::move(present));
+      continue;
+    }
+    LowestFirst<JobEntry>& waiting = jobs[queue];
+    const size_t index = std::get<size_t>(waiting.top());
+    waiting.pop();
+    if (advances[index].Next(may_borrow)) waiting.push(job_entry(index));
+    if (!waiting.empty()) queues.emplace(key, queue);
+  }
 }
 
-std::vector<Wait> ExplainGang(const Job& job, const std::vector<Task*>& tasks,
-                              const Quorum& missing, const NodePicker& picker) {
-  std::vector<Wait> waits = ExplainUnplaced(tasks, picker);
-  if (!job.group || job.tasks.size() == 1) return waits;
-  const std::string gang =
-      fmt::format("PodGroup {} lacks room for {}", job.group->name, missing.Shortfall());
-  const std::string others =
-      fmt::format("{}. For {}, {}", gang, waits.front().pod->name, waits.front().message);
-  for (Wait& wait : waits) wait.message = gang + ". " + wait.message;
-  for (const Task* task : tasks) {
-    if (!task->node.empty()) waits.push_back({task->pod, Wait::Cause::kNoRoom, others});
-  }
-  return waits;
-}
-
-// Why no attempt can succeed, whatever room there is.
-std::optional<Wait> Impediment(const Job& job, const Gang& gang) {
-  if (job.grouped && !job.group) {
-    return Wait{nullptr, Wait::Cause::kGangIncomplete,
-                fmt::format("PodGroup {} does not exist", gang.pending.front()->pod->group)};
-  }
-  if (job.group && !job.group->obstacle.empty()) {
-    return Wait{nullptr, Wait::Cause::kUnsupported, job.group->obstacle};
-  }
-  Quorum at_best = gang.quorum;
-  for (const Task* task : gang.pending) at_best.Count(*task->pod);
-  if (at_best.Met()) return std::nullopt;
-  return Wait{nullptr, Wait::Cause::kGangIncomplete,
-              fmt::format("PodGroup {} needs {} that can be scheduled", job.group->name,
-                          at_best.Shortfall())};
+bool IsBestEffort(const Task* task) {
+  return task->pod->shape.requests.size() == 1 && task->pod->shape.container_devices.empty();
 }
 
 }  // namespace
 
-bool Allocate(ClusterState& state, NodePicker& picker, const Job& job, const Gang& gang,
-              bool explain, Plan& plan) {
-  const auto report = [&](const std::vector<Wait>& waits) {
-    plan.waits.insert(plan.waits.end(), waits.begin(), waits.end());
-  };
-  for (const Task* task : gang.obstructed) {
-    plan.waits.push_back({task->pod, Wait::Cause::kUnsupported, task->pod->obstacle});
-  }
-  if (gang.pending.empty()) return false;
-  if (const std::optional<Wait> wait = Impediment(job, gang)) {
-    for (const Task* task : gang.pending)
-      plan.waits.push_back({task->pod, wait->cause, wait->message});
-    return false;
-  }
-
-  std::vector<Wait> waits;
-  for (const std::vector<Task*>& order : Orders(gang.pending)) {
-    Transaction transaction(state);
-    const Quorum missing = PlaceAll(order, gang.quorum, state.nodes(), picker, transaction);
-    if (missing.Met()) {
-      const bool some_wait = transaction.size() < order.size();
-      for (const Task* task : transaction.Commit())
-        plan.bindings.push_back({task->pod, task->node});
-      if (explain) report(ExplainUnplaced(order, picker));
-      return some_wait;
+void Allocate(Round& round, std::vector<Turn>& turns, bool best_effort) {
+  std::vector<Advance> advances;
+  for (Turn& turn : turns) {
+    if (turn.stopped || std::ranges::all_of(turn.gang.pending, IsBestEffort) != best_effort)
+      continue;
+    if (best_effort && !round.profile.backfill) {
+      turn.Stop({nullptr, Wait::Cause::kUnsupported,
+                 "a pod that requests nothing needs the action backfill"});
+    } else {
+      advances.emplace_back(round, turn);
     }
-    if (explain && waits.empty()) waits = ExplainGang(job, order, missing, picker);
   }
-  report(waits);
-  return true;
+  for (const bool may_borrow : {false, true}) AllocatePass(round, advances, may_borrow);
+}
+
+bool TryToStart(Round& round, Turn& turn) {
+  return Try(round, turn, {round.profile, round.state, *turn.job, turn.gang}, true) ==
+         Step::kStarted;
 }
 
 }  // namespace berth::engine

@@ -1,6 +1,6 @@
 #include "engine/batch/cluster_state.h"
 
-#include <limits>
+#include "engine/batch/profile.h"
 
 namespace berth::engine {
 namespace {
@@ -10,90 +10,164 @@ std::string JobKey(const Pod& pod) {
   return pod.group.empty() ? pod.Key() + "/" : pod.ns + "/" + pod.group;
 }
 
-// A pod that is terminating still holds its room; one that has finished does not.
-bool HoldsRoom(const Task& task) {
-  return !task.node.empty() && task.pod->phase == Pod::Phase::kActive;
+bool IsPending(const Task& task) {
+  const Pod& pod = *task.pod;
+  return task.ours && task.stage == Task::Stage::kWaiting && pod.phase == Pod::Phase::kActive &&
+         !pod.terminating && !pod.gated;
+}
+
+// A pod that does not end by itself, and that this scheduler cannot evict.
+bool NeverLeaves(const Task& task) {
+  constexpr int64_t kSystemPriority = 2'000'000'000;
+  const Pod& pod = *task.placed;
+  const bool serves = pod.controller.kind == "ReplicaSet" || pod.controller.kind == "StatefulSet";
+  return task.stage == Task::Stage::kBound && !pod.terminating &&
+         (pod.permanent || (!task.ours && (serves || pod.priority >= kSystemPriority)));
+}
+
+// Whether going from `before` to `after` could give another pod anything.
+bool GivesWay(const Task& before, const Task& after) {
+  return before.placed &&
+         (!after.placed || before.node != after.node || before.pod->shape != after.pod->shape ||
+          before.pod->labels != after.pod->labels ||
+          before.pod->terminating != after.pod->terminating);
 }
 
 }  // namespace
 
-void ClusterState::SetNode(const std::string& name, std::shared_ptr<const Node> node) {
-  if (!node) {
-    nodes_.RemoveNode(name);
-  } else if (const auto slot = nodes_.Find(name); slot && nodes_[*slot] == *node) {
-    return;  // Most updates are heartbeats.
-  } else {
-    nodes_.SetNode(std::move(node));
+ClusterState::ClusterState(Profile& profile, std::set<std::string> scheduler_names)
+    : profile_(profile),
+      stores_(profile.stores),
+      scheduler_names_(std::move(scheduler_names)),
+      queues_(profile.queues),
+      priority_classes_(profile.priority_classes) {}
+
+void ClusterState::SetNode(const std::string& name, const std::shared_ptr<const Node>& node) {
+  if (const auto slot = nodes_.Find(name); slot && node && nodes_[*slot] == *node)
+    return;  // A heartbeat.
+  for (NodeTable* table : {&nodes_, &emptied_nodes_}) {
+    if (node) {
+      table->SetNode(node);
+    } else {
+      table->RemoveNode(name);
+    }
   }
   changes_.room = true;
 }
 
 void ClusterState::SetPod(const std::string& key, PodPointer pod) {
-  Task task{std::move(pod)};
-  if (task.pod) task.node = task.pod->node;
-  bool stays = false;
-  if (const Task* old = FindTask(key)) {
-    if (task.pod && *old->pod == *task.pod) return;
-    if (task.pod && task.node.empty() && old->pod->uid == task.pod->uid) task.node = old->node;
-    stays = task.pod && HoldsRoom(task) && old->node == task.node &&
-            old->pod->shape == task.pod->shape && old->pod->labels == task.pod->labels &&
-            old->pod->terminating == task.pod->terminating;
-    changes_.room |= HoldsRoom(*old) && !stays;
-    RemoveTask(key);
+  const auto known = tasks_.find(key);
+  Task* old = known == tasks_.end() ? nullptr : known->second;
+  if (!pod) {
+    if (!old) return;
+    changes_.room |= old->placed != nullptr;
+    Job& job = *old->job;
+    RemoveTask(*old);
+    return DropIfEmpty(job);
   }
-  if (!task.pod) return;
 
-  if (HoldsRoom(task)) {
-    nodes_.AddPod(task.pod, task.node);
-    changes_.neighbours |= !stays;
+  pod = profile_.Prepare(std::move(pod));
+  if (old && *old->pod == *pod) return;
+  Task task = old && old->pod->uid == pod->uid ? *old : Task();
+  task.pod = pod;
+  task.ours = scheduler_names_.contains(pod->scheduler);
+  if (!pod->node.empty()) {
+    task.stage = Task::Stage::kBound;
+    task.node = pod->node;
+    task.placed = pod;
   }
-  const std::string job_key = JobKey(*task.pod);
-  Job& job = jobs_[job_key];
-  job.grouped = !task.pod->group.empty();
-  Task& stored = job.tasks[task.pod->name];
-  stored = std::move(task);
+  // A pod that is terminating still holds its room; one that has finished does not.
+  if (pod->phase != Pod::Phase::kActive) task.placed = nullptr;
+
+  const std::string job_key = JobKey(*pod);
+  const auto [entry, added] = jobs_.try_emplace(job_key);
+  Job& job = entry->second;
+  if (old) {
+    changes_.room |= GivesWay(*old, task);
+    Job& before = *old->job;
+    RemoveTask(*old);
+    if (&before != &job) DropIfEmpty(before);
+  }
+  if (added) {
+    job = {.key = job_key, .grouped = !pod->group.empty()};
+    if (!job.grouped && task.ours) job.queue = pod->queue.empty() ? kDefaultQueue : pod->queue;
+    Post(job, 1);
+  }
+  task.job = &job;
+  Task& stored = job.tasks[pod->name] = std::move(task);
   tasks_[key] = &stored;
+  Account(stored, 1);
   changes_.jobs.insert(job_key);
 }
 
 void ClusterState::SetGroup(const std::string& key, std::shared_ptr<const PodGroup> group) {
-  Job& job = jobs_[key];
+  if (group) group = profile_.Prepare(std::move(group));
+  const auto [entry, added] = jobs_.try_emplace(key);
+  Job& job = entry->second;
   if (job.group && group && *job.group == *group) return;
+  if (!added) Post(job, -1);
+  const std::string queue = group ? group->queue : "";
+  job.admitted &= queue == job.queue;
+  job.key = key;
   job.grouped = true;
+  job.queue = queue;
   job.group = std::move(group);
+  Post(job, 1);
   changes_.jobs.insert(key);
-  DropIfEmpty(key);
-}
-
-void ClusterState::SetPriorityClass(const std::string& name, std::optional<int64_t> value) {
-  if (value) {
-    priority_classes_[name] = *value;
-  } else {
-    priority_classes_.erase(name);
-  }
-}
-
-void ClusterState::SetNamespace(const std::string& name, const StringMap* labels) {
-  nodes_.SetNamespace(name, labels);
-  changes_.room = true;
-}
-
-void ClusterState::Assume(Task& task, const std::string& node) {
-  task.node = node;
-  nodes_.AddPod(task.pod, node);
-}
-
-void ClusterState::Unassume(Task& task) {
-  if (HoldsRoom(task)) nodes_.RemovePod(*task.pod, task.node);
-  task.node.clear();
+  DropIfEmpty(job);
 }
 
 void ClusterState::Release(const Pod& pod) {
-  Task* task = FindTask(pod.Key());
-  if (!task || task->pod->uid != pod.uid || !task->pod->node.empty()) return;
-  Unassume(*task);
+  Task* task = FindTask(pod);
+  if (!task || task->stage != Task::Stage::kAssumed) return;
+  Unseat(*task);
   changes_.room = true;
-  changes_.jobs.insert(JobKey(*task->pod));
+  changes_.jobs.insert(task->job->key);
+}
+
+void ClusterState::Spare(const Pod& pod, Time until) {
+  Task* task = FindTask(pod);
+  if (!task) return;
+  Account(*task, -1);
+  task->evicting = false;
+  task->spared_until = until;
+  Account(*task, 1);
+  changes_.room = true;
+}
+
+void ClusterState::Seat(Task& task, Task::Stage stage, const std::string& node, PodPointer placed) {
+  Account(task, -1);
+  task.stage = stage;
+  task.seated_as = ++seatings_;
+  task.node = node;
+  task.placed = std::move(placed);
+  Account(task, 1);
+}
+
+void ClusterState::Unseat(Task& task) { Seat(task, Task::Stage::kWaiting, "", nullptr); }
+
+void ClusterState::SetLifted(Task& task, bool lifted) {
+  task.lifted = lifted;
+  Account(task, lifted ? -1 : 1);
+}
+
+void ClusterState::Evict(Task& task) {
+  assert(task.lifted);  // It joins the leaving pods when it is put back.
+  task.evicting = true;
+}
+
+void ClusterState::SetHopeless(Job& job, bool hopeless) {
+  if (job.hopeless == hopeless) return;
+  Post(job, -1);
+  job.hopeless = hopeless;
+  Post(job, 1);
+}
+
+ClusterState::Changes ClusterState::TakeChanges() {
+  for (const std::string& key : changes_.jobs) {
+    if (Job* job = FindJob(key)) Refresh(*job);
+  }
+  return std::exchange(changes_, {});
 }
 
 Job* ClusterState::FindJob(const std::string& key) {
@@ -101,34 +175,112 @@ Job* ClusterState::FindJob(const std::string& key) {
   return found == jobs_.end() ? nullptr : &found->second;
 }
 
-int64_t ClusterState::PriorityOf(const Job& job) const {
-  if (job.group) {
-    const auto named = priority_classes_.find(job.group->priority_class);
-    if (named != priority_classes_.end()) return named->second;
-  }
-  int64_t highest = std::numeric_limits<int32_t>::min();
-  for (const auto& [name, task] : job.tasks) highest = std::max(highest, task.pod->priority);
-  return highest;
-}
-
-Task* ClusterState::FindTask(const std::string& pod_key) {
+const Task* ClusterState::FindTask(const std::string& pod_key) const {
   const auto found = tasks_.find(pod_key);
   return found == tasks_.end() ? nullptr : found->second;
 }
 
-void ClusterState::RemoveTask(const std::string& pod_key) {
-  Task& task = *tasks_.extract(pod_key).mapped();
-  Unassume(task);
-  const PodPointer pod = task.pod;
-  const std::string job_key = JobKey(*pod);
-  jobs_[job_key].tasks.erase(pod->name);
-  changes_.jobs.insert(job_key);
-  DropIfEmpty(job_key);
+Task* ClusterState::FindTask(const Pod& pod) {
+  const auto found = tasks_.find(pod.Key());
+  return found != tasks_.end() && found->second->pod->uid == pod.uid ? found->second : nullptr;
 }
 
-void ClusterState::DropIfEmpty(const std::string& job_key) {
-  const auto job = jobs_.find(job_key);
-  if (!job->second.group && job->second.tasks.empty()) jobs_.erase(job);
+const ClusterState::QueueUsage& ClusterState::UsageOf(const std::string& queue) const {
+  static const QueueUsage kNone;
+  const auto found = usage_.find(queue);
+  return found == usage_.end() ? kNone : found->second;
+}
+
+const Queue* ClusterState::FindQueue(const std::string& name) const {
+  static const Queue kPlain;
+  const Queue* queue = queues_.Find(name);
+  return !queue && name == kDefaultQueue ? &kPlain : queue;
+}
+
+bool ClusterState::MayPreempt(const Pod& pod) const {
+  const PriorityClass* named = priority_classes_.Find(pod.priority_class);
+  return !pod.never_preempts && !(named && named->never_preempts);
+}
+
+bool ClusterState::BesideVolcano() const {
+  static const Selector kVolcano{
+      {{"app", Requirement::Operator::kIn, {"volcano-scheduler", "volcano-controller"}}}};
+  bool found = false;
+  nodes_.pods().ForEachMatching(kVolcano, [&](const Pod&, const std::string&) { found = true; });
+  return found;
+}
+
+void ClusterState::RemoveTask(Task& task) {
+  Account(task, -1);
+  const PodPointer pod = task.pod;
+  changes_.jobs.insert(task.job->key);
+  tasks_.erase(pod->Key());
+  task.job->tasks.erase(pod->name);
+}
+
+// Enters a task into every ledger, or takes it out.
+void ClusterState::Account(Task& task, int sign) {
+  Job& job = *task.job;
+  if (task.placed) {
+    for (NodeTable* table : {&nodes_, &emptied_nodes_}) {
+      if (table->emptied() && !NeverLeaves(task)) break;
+      if (sign > 0) {
+        table->AddPod(task.placed, task.node);
+      } else {
+        table->RemovePod(*task.placed, task.node);
+      }
+    }
+    job.allocated.Add(task.placed->shape.requests, sign);
+    usage_[job.queue].allocated.Add(task.placed->shape.requests, sign);
+    if (sign < 0) leaving_.erase(&task);
+    if (sign > 0 && task.Leaving()) leaving_.insert(&task);
+  } else if (IsPending(task)) {
+    job.pending.Add(task.pod->shape.requests, sign);
+    if (!job.hopeless) usage_[job.queue].pending.Add(task.pod->shape.requests, sign);
+  }
+}
+
+// Enters a job into its queue, or takes it out.
+void ClusterState::Post(Job& job, int sign) {
+  QueueUsage& usage = usage_[job.queue];
+  usage.allocated.Add(job.allocated, sign);
+  if (!job.hopeless) usage.pending.Add(job.pending, sign);
+  if (sign > 0) {
+    usage.jobs[job.key] = &job;
+  } else if (usage.jobs.erase(job.key); usage.jobs.empty()) {
+    usage_.erase(job.queue);
+  }
+}
+
+void ClusterState::Refresh(Job& job) const {
+  const auto value_of = [this](const std::string& name) -> std::optional<int64_t> {
+    if (const PriorityClass* named = priority_classes_.Find(name)) return named->value;
+    return std::nullopt;
+  };
+  const auto global_default = [this] {
+    for (const auto& [name, priority_class] : priority_classes_.all()) {
+      if (priority_class->global_default) return priority_class->value;
+    }
+    return int64_t{0};
+  };
+  std::optional<int64_t> highest;
+  job.created = job.group ? job.group->created : Time::max();
+  for (const auto& [name, task] : job.tasks) {
+    const Pod& pod = *task.pod;
+    const std::optional<int64_t> priority =
+        pod.priority ? pod.priority : value_of(pod.priority_class);
+    highest = std::max<std::optional<int64_t>>(highest, priority ? *priority : global_default());
+    if (!job.group) job.created = std::min(job.created, pod.created);
+  }
+  if (job.group && value_of(job.group->priority_class))
+    highest = value_of(job.group->priority_class);
+  job.priority = highest ? *highest : global_default();
+}
+
+void ClusterState::DropIfEmpty(Job& job) {
+  if (job.group || !job.tasks.empty()) return;
+  Post(job, -1);
+  jobs_.erase(std::string(job.key));
 }
 
 }  // namespace berth::engine

@@ -1,15 +1,20 @@
 #pragma once
 
+#include <map>
 #include <memory>
-#include <optional>
 #include <set>
 #include <string>
 #include <unordered_map>
 
 #include "engine/batch/job.h"
+#include "engine/batch/queue.h"
 #include "engine/node/node_table.h"
+#include "engine/node/objects.h"
+#include "engine/store.h"
 
 namespace berth::engine {
+
+struct Profile;
 
 // What a scheduler knows of its cluster, kept up to date one event at a time.
 class ClusterState {
@@ -17,39 +22,83 @@ class ClusterState {
   // What has happened that could let a waiting job start.
   struct Changes {
     std::set<std::string> jobs;
-    bool room = false;        // A node changed, or a pod left one.
-    bool neighbours = false;  // A pod came onto a node.
+    bool room = false;  // A pod left a node, or a node or an object that plugins read changed.
   };
 
+  struct QueueUsage {
+    Totals allocated;
+    Totals pending;  // Of the jobs that could run.
+    std::map<std::string, Job*> jobs;
+  };
+
+  ClusterState(Profile& profile, std::set<std::string> scheduler_names);
+
   // Each takes the object's key and its new value, which is null once it is deleted.
-  void SetNode(const std::string& name, std::shared_ptr<const Node> node);
+  void SetNode(const std::string& name, const std::shared_ptr<const Node>& node);
   void SetPod(const std::string& key, PodPointer pod);
   void SetGroup(const std::string& key, std::shared_ptr<const PodGroup> group);
-  void SetPriorityClass(const std::string& name, std::optional<int64_t> value);
-  void SetNamespace(const std::string& name, const StringMap* labels);
+  // For a kind that the profile subscribes to.
+  template <class T>
+  void Set(const std::string& key, std::shared_ptr<const T> object) {
+    if (!stores_.Subscribed<T>()->Set(key, std::move(object))) return;
+    changes_.room = true;
+    if constexpr (std::is_same_v<T, PriorityClass>) {
+      for (const auto& [job_key, job] : jobs_) changes_.jobs.insert(job_key);
+    }
+  }
 
-  // Counts a pod as on a node before the API server does.
-  void Assume(Task& task, const std::string& node);
-  void Unassume(Task& task);
-  // Gives back the room of a pod whose binding was refused.
+  // Gives back the room of a pod whose binding failed.
   void Release(const Pod& pod);
+  // The pod's eviction was refused: it stays, and is not chosen again before `until`.
+  void Spare(const Pod& pod, Time until);
 
+  // For the scheduler's own decisions.
+  void Seat(Task& task, Task::Stage stage, const std::string& node, PodPointer placed);
+  void Unseat(Task& task);
+  void SetLifted(Task& task, bool lifted);
+  void Evict(Task& task);
+  void SetHopeless(Job& job, bool hopeless);
+  Changes TakeChanges();
+
+  NodeTable& nodes() { return nodes_; }
   const NodeTable& nodes() const { return nodes_; }
+  // The same nodes in the same slots, with only the pods that never leave.
+  NodeTable& emptied_nodes() { return emptied_nodes_; }
   Job* FindJob(const std::string& key);
-  // The PodGroup's priority class or else, as for a lone pod, the highest priority of its pods.
-  int64_t PriorityOf(const Job& job) const;
-
-  Changes TakeChanges() { return std::exchange(changes_, {}); }
+  const Task* FindTask(const std::string& pod_key) const;
+  // By queue name. Other schedulers' pods are under the empty name.
+  const std::map<std::string, QueueUsage>& usage() const { return usage_; }
+  const QueueUsage& UsageOf(const std::string& queue) const;
+  // The default queue exists even without an object.
+  const Queue* FindQueue(const std::string& name) const;
+  const Store<Queue>& queues() const { return queues_; }
+  // The pods that hold room and are on their way out.
+  const std::set<Task*>& leaving() const { return leaving_; }
+  bool MayPreempt(const Pod& pod) const;
+  // Volcano's own scheduler or controllers run here, so PodGroups' and Queues' statuses are theirs.
+  bool BesideVolcano() const;
 
  private:
-  Task* FindTask(const std::string& pod_key);
-  void RemoveTask(const std::string& pod_key);
-  void DropIfEmpty(const std::string& job_key);
+  Task* FindTask(const Pod& pod);
+  void RemoveTask(Task& task);
+  void Account(Task& task, int sign);
+  void Post(Job& job, int sign);
+  void Refresh(Job& job) const;
+  void DropIfEmpty(Job& job);
+
+  const Profile& profile_;
+  Stores& stores_;
+  const std::set<std::string> scheduler_names_;
+  const Store<Queue>& queues_;
+  const Store<PriorityClass>& priority_classes_;
 
   NodeTable nodes_;
+  NodeTable emptied_nodes_{/*emptied=*/true};
   std::unordered_map<std::string, Job> jobs_;
   std::unordered_map<std::string, Task*> tasks_;
-  std::unordered_map<std::string, int64_t> priority_classes_;
+  std::map<std::string, QueueUsage> usage_;
+  std::set<Task*> leaving_;
+  uint64_t seatings_ = 0;
   Changes changes_;
 };
 

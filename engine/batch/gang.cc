@@ -34,21 +34,20 @@ std::string Quorum::Shortfall() const {
   return pods(count) + " of role " + role;
 }
 
-Gang::Gang(Job& job, const std::set<std::string>& scheduler_names) : quorum(job.group.get()) {
+Gang::Gang(Job& job, bool gangs) : quorum(gangs ? job.group.get() : nullptr) {
   bool running = false;
   for (auto& [name, task] : job.tasks) {
     const Pod& pod = *task.pod;
-    created = std::min(created, pod.created);
-    if (pod.terminating || pod.phase == Pod::Phase::kFailed) continue;
-    if (!task.node.empty() || pod.phase == Pod::Phase::kSucceeded) {
-      quorum.Count(pod);
+    if (task.Counts()) {
+      if (gangs) quorum.Count(pod);
       running |= pod.phase == Pod::Phase::kActive;
-    } else if (!pod.gated && scheduler_names.contains(pod.scheduler)) {
+    } else if (task.ours && task.stage <= Task::Stage::kNominated &&
+               pod.phase == Pod::Phase::kActive && !pod.terminating && !pod.gated) {
       (pod.obstacle.empty() ? pending : obstructed).push_back(&task);
+      waiting_since = std::min(waiting_since, pod.created);
     }
   }
-  half_bound = running && !quorum.Met();
-  if (job.group) created = job.group->created;
+  half_bound = gangs && running && !quorum.Met();
 }
 
 }  // namespace berth::engine

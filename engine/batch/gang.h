@@ -2,7 +2,7 @@
 
 #include <cstdint>
 #include <map>
-#include <set>
+
 #include <string>
 #include <vector>
 
@@ -28,14 +28,15 @@ class Quorum {
 
 // A job as it stands at the start of an attempt to place it.
 struct Gang {
-  Gang(Job& job, const std::set<std::string>& scheduler_names);
+  // Without `gangs`, any one pod is enough to go on with.
+  Gang(Job& job, bool gangs);
 
   // The pods that are this scheduler's to place, split by whether it can judge them.
   std::vector<Task*> pending;
   std::vector<Task*> obstructed;
   Quorum quorum;  // After the pods that have a node or have succeeded.
   bool half_bound = false;
-  Time created = Time::max();
+  Time waiting_since = Time::max();
 };
 
 }  // namespace berth::engine

@@ -8,116 +8,239 @@
 namespace berth::engine {
 namespace {
 
+constexpr const char* kCards = "volcano.sh/gpu-number";
+constexpr const char* kCardMemory = "volcano.sh/gpu-memory";
+constexpr int64_t kCardSize = 10;
+constexpr int kSteps = 60;
+
+const std::vector<std::string> kConfigurations{
+    "{}", "actions: enqueue, allocate, preempt, reclaim, backfill",
+    Conf("enqueue, allocate, reclaim, preempt, backfill",
+         "{name: overcommit}, {name: drf}, {name: capacity, enableHierarchy: true}, {name: "
+         "nodeorder}, "
+         "{name: deviceshare, arguments: {deviceshare.GPUSharingEnable: true, "
+         "deviceshare.GPUNumberEnable: true}}")};
+
+const std::map<std::string, Queue> kQueues{
+    {"capped", {.capability = {{kGpu, 6}, {kCpu, 20}}, .deserved = {{kGpu, 4}}}},
+    {"heavy", {.weight = 3, .deserved = {{kGpu, 8}, {kCpu, 30}}, .guarantee = {{kGpu, 1}}}},
+    {kDefaultQueue, {}}};
+
 // A cluster whose nodes and gangs come and go at random, with a plain record of it to check
 // against.
 class Churn : public Scene {
  public:
-  explicit Churn(uint32_t seed) : random_(seed) {}
+  explicit Churn(uint32_t seed)
+      : Scene(kConfigurations[seed % kConfigurations.size()]), random_(seed) {
+    for (const auto& [name, queue] : kQueues) Set(name, queue);
+  }
 
-  void Step() {
-    // More names than one block of a bitset holds.
-    const std::string node = fmt::format("n{}", Below(90));
-    const int64_t event = Below(10);
-    if (event < 4 && !nodes.contains(node)) {
-      Add(nodes[node] = MakeNode(node, {{kCpu, 1 + Below(16)}, {kGpu, 1 + Below(8)}},
+  void Step(int64_t node_names = 6) {
+    const std::string node = fmt::format("n{}", Below(node_names));
+    const int64_t event = Below(20);
+    now += std::chrono::seconds(Below(60));
+    if (event < 8 && !nodes.contains(node)) {
+      const int64_t cards = 1 + Below(2);
+      Add(nodes[node] = MakeNode(node,
+                                 {{kCpu, 4 + Below(12)},
+                                  {kGpu, 1 + Below(8)},
+                                  {kCards, cards},
+                                  {kCardMemory, cards * kCardSize}},
                                  {{"zone", std::to_string(Below(3))}}));
-    } else if (event < 5) {
+    } else if (event == 8) {
       nodes.erase(node);
       scheduler.state().SetNode(node, nullptr);
       RemovePods([&](const Pod& pod) { return pod.node == node; });
-    } else if (event < 8) {
+    } else if (event < 17) {
       AddRandomGang();
     } else {
-      const std::string group = fmt::format("g{}", Below(1 + std::ssize(minima)));
+      const std::string group = fmt::format("g{}", Below(1 + std::ssize(groups)));
       RemovePods([&](const Pod& pod) { return pod.group == group; });
+      scheduler.state().SetGroup("ns/" + group, nullptr);
     }
-  }
-
-  // Runs the scheduler and confirms its bindings. Returns the gangs that got any.
-  std::set<std::string> Settle() {
-    std::set<std::string> groups;
-    for (const auto& [name, node] : Run()) {
-      pods[name].node = node;
-      Add(pods[name]);
-      groups.insert(pods[name].group);
-    }
-    return groups;
   }
 
   Pod RandomPod() {
-    Pod pod = MakePod("probe", {{kCpu, 1 + Below(3) * 3}, {kGpu, 1 + Below(2) * 3}});
-    if (Below(3) == 0) pod.shape.selectors = {Selector::Equal({{"zone", "1"}})};
+    const std::vector<Resources> devices{{},
+                                         {{kGpu, 1}},
+                                         {{kGpu, 1}},
+                                         {{kGpu, 4}},
+                                         {{kCards, 1}},
+                                         {{kCardMemory, 3}},
+                                         {{kCardMemory, 6}}};
+    Pod pod = MakePod("probe", devices[Below(std::ssize(devices))]);
+    pod.shape.requests[kCpu] = 1 + Below(2) * 3;
+    if (Below(5) == 0) pod.shape.selectors = {Selector::Equal({{"zone", "1"}})};
     return pod;
   }
 
+  // Feeds another scene what this one has come to.
+  void CopyTo(Scene& other) const {
+    other.now = now;
+    for (const auto& [name, queue] : kQueues) other.Set(name, queue);
+    for (const auto& [name, node] : nodes) other.Add(node);
+    for (const auto& [name, pod] : pods) {
+      other.Add(groups.at(pod.group));
+      other.Add(pod);
+    }
+  }
+
   std::map<std::string, Node> nodes;
-  std::map<std::string, Pod> pods;
-  std::map<std::string, int64_t> minima;
+  std::map<std::string, PodGroup> groups;
 
  private:
   int64_t Below(int64_t limit) { return static_cast<int64_t>(random_() % limit); }
 
   void AddRandomGang() {
-    const std::string group = fmt::format("g{}", minima.size());
-    const int64_t size = 1 + Below(6);
-    Add(PodGroup{.ns = "ns", .name = group, .min_member = minima[group] = 1 + Below(size)});
+    const std::string name = fmt::format("g{}", groups.size());
+    const int64_t size = 1 + Below(4);
+    Add(groups[name] = {.ns = "ns",
+                        .name = name,
+                        .created = now,
+                        .min_member = 1 + Below(size),
+                        .queue = std::next(kQueues.begin(), Below(3))->first});
+    const int64_t priority = Below(3);
+    const bool apart = Below(6) == 0;
+    Pod pod = RandomPod();
     for (int64_t i = 0; i < size; ++i) {
-      Pod pod = RandomPod();
-      pod.uid = pod.name = fmt::format("{}-{}", group, i);
-      pod.group = group;
-      Add(pods[pod.name] = pod);
+      if (Below(4) == 0) pod = RandomPod();
+      pod.uid = pod.name = fmt::format("{}-{}", name, i);
+      pod.labels["job"] = pod.group = name;
+      pod.priority = priority;
+      pod.created = now;
+      if (apart) pod.anti_affinity = {{"host", Selector::Equal({{"job", name}}), {"ns"}}};
+      Add(pod);
     }
   }
 
   void RemovePods(const std::function<bool(const Pod&)>& gone) {
-    std::erase_if(pods, [&](const auto& entry) {
-      if (gone(entry.second)) RemovePod(entry.first);
-      return gone(entry.second);
-    });
+    for (const auto& [name, pod] : std::map(pods)) {
+      if (gone(pod)) RemovePod(name);
+    }
   }
 
   std::mt19937 random_;
 };
 
-constexpr int kSteps = 250;
+void RequireNothingOversold(const Churn& churn) {
+  std::map<std::string, Resources> on_node;
+  std::map<std::string, Resources> in_queue;
+  std::map<std::string, int64_t> on_card;
+  for (const auto& [name, pod] : churn.pods) {
+    if (pod.node.empty()) continue;
+    const std::string& queue = churn.groups.at(pod.group).queue;
+    for (const auto& [resource, amount] : pod.shape.requests) {
+      RC_ASSERT((on_node[pod.node][resource] += amount) <=
+                churn.nodes.at(pod.node).allocatable.at(resource));
+      const Resources& cap = kQueues.at(queue).capability;
+      RC_ASSERT((in_queue[queue][resource] += amount) <=
+                (cap.contains(resource) ? cap.at(resource) : INT64_MAX));
+      if (resource != kCards && resource != kCardMemory) continue;
+      const std::string card = pod.node + "/" + pod.annotations.at("volcano.sh/gpu-index");
+      RC_ASSERT((on_card[card] += resource == kCards ? kCardSize : amount) <= kCardSize);
+    }
+  }
+}
 
-RC_GTEST_PROP(Scheduler, NeverOversellsANodeOrStartsPartOfAGang, (uint32_t seed)) {
+RC_GTEST_PROP(Scheduler, OversellsNoNodeCardOrQueue, (uint32_t seed)) {
   Churn churn(seed);
-  for (int step = 0; step < kSteps / 4; ++step) {
+  for (int step = 0; step < kSteps; ++step) {
     churn.Step();
-    const std::set<std::string> started = churn.Settle();
-    std::map<std::string, Resources> used;
-    std::map<std::string, int64_t> running;
-    for (const auto& [name, pod] : churn.pods) {
-      if (pod.node.empty()) continue;
-      ++running[pod.group];
-      for (const auto& [resource, amount] : pod.shape.requests) {
-        RC_ASSERT((used[pod.node][resource] += amount) <=
-                  churn.nodes[pod.node].allocatable[resource]);
+    churn.Settle();
+    RequireNothingOversold(churn);
+  }
+}
+
+RC_GTEST_PROP(Scheduler, LeavesNoPartialGangAndEvictsOnlyForAStart, (uint32_t seed)) {
+  Churn churn(seed);
+  for (int step = 0; step < kSteps; ++step) {
+    churn.Step();
+    churn.evicted.clear();
+    churn.claimants.clear();
+    const std::map<std::string, Pod> before = churn.pods;
+    std::set<std::string> started;
+    for (const auto& [name, node] : churn.Settle()) started.insert(before.at(name).group);
+    for (const std::string& claimant : churn.claimants)
+      RC_ASSERT(started.contains(claimant.substr(claimant.find('/') + 1)));
+    for (const std::string& name : churn.evicted) started.insert(before.at(name).group);
+    for (const std::string& group : started)
+      RC_ASSERT(churn.Bound(group) == 0 || churn.Bound(group) >= churn.groups[group].min_member);
+  }
+}
+
+RC_GTEST_PROP(Scheduler, SettlesEvenIfEvictedPodsComeBack, (uint32_t seed)) {
+  Churn churn(seed);
+  for (int step = 0; step < kSteps; ++step) {
+    churn.Step();
+    for (int round = 0;; ++round) {
+      RC_ASSERT(round < 10);
+      churn.evicted.clear();
+      std::map<std::string, Pod> before = churn.pods;
+      churn.Settle();
+      if (churn.evicted.empty()) break;
+      for (const std::string& name : churn.evicted) {
+        before[name].annotations.clear();
+        churn.AddOn("", before[name]);
       }
     }
-    for (const std::string& group : started) RC_ASSERT(running[group] >= churn.minima[group]);
+  }
+}
+
+RC_GTEST_PROP(Scheduler, ComesToRestWhileVictimsLinger, (uint32_t seed)) {
+  Churn churn(seed);
+  for (int step = 0; step < kSteps; ++step) {
+    churn.Step();
+    for (const auto& [name, node] : churn.Run()) {
+      Pod pod = churn.pods.at(name);
+      pod.annotations = churn.annotations[name];
+      churn.AddOn(node, pod);
+    }
+    RC_ASSERT(churn.cycles < 10);
+  }
+}
+
+RC_GTEST_PROP(Scheduler, KeepsTheStateThatARestartWouldRebuild, (uint32_t seed)) {
+  Churn churn(seed);
+  for (int step = 0; step < kSteps; ++step) {
+    churn.Step();
+    churn.Settle();
+  }
+  Scene restarted(kConfigurations[seed % kConfigurations.size()]);
+  churn.CopyTo(restarted);
+  // Whatever a restart would start or evict, an event should have led to already.
+  RC_ASSERT(restarted.Run().empty() && restarted.evicted.empty());
+
+  ClusterState& kept = churn.scheduler.state();
+  ClusterState& rebuilt = restarted.scheduler.state();
+  for (const auto& [name, queue] : kQueues) {
+    RC_ASSERT(kept.UsageOf(name).allocated == rebuilt.UsageOf(name).allocated);
+    RC_ASSERT(kept.UsageOf(name).pending == rebuilt.UsageOf(name).pending);
+  }
+  for (const auto& [name, node] : churn.nodes) {
+    for (const auto& [resource, amount] : node.allocatable) {
+      RC_ASSERT(kept.nodes().column(resource).free[kept.nodes().Find(name).value()] ==
+                rebuilt.nodes().column(resource).free[rebuilt.nodes().Find(name).value()]);
+    }
   }
 }
 
 RC_GTEST_PROP(NodePicker, PicksAsOneRebuiltFromNothingWould, (uint32_t seed)) {
   Churn churn(seed);
-  const NodeTable& live = churn.scheduler.state().nodes();
-  NodePicker kept(live, DefaultNodePipeline({kGpu}));
-  for (int step = 1; step <= kSteps; ++step) {
-    churn.Step();
+  NodeTable& live = churn.scheduler.state().nodes();
+  const Pipeline<Node>& pipeline = churn.scheduler.profile().pipeline;
+  NodePicker kept(live, pipeline);
+  for (int step = 1; step <= 250; ++step) {
+    churn.Step(/*node_names=*/400);  // Enough for more than one block of a bitset.
     const Pod probe = churn.RandomPod();
-    kept.Pick(probe);
-    if (step % 50 != 0) continue;
+    kept.Pick(probe, {});
+    if (step % 125 != 0) continue;
 
     churn.Settle();
-    NodeTable rebuilt;
-    for (const auto& [name, node] : churn.nodes) rebuilt.SetNode(std::make_shared<Node>(node));
-    for (const auto& [name, pod] : churn.pods) {
-      if (!pod.node.empty()) rebuilt.AddPod(std::make_shared<Pod>(pod), pod.node);
-    }
-    const auto expected = DefaultNodePipeline({kGpu}).Top(rebuilt, probe, rebuilt.live(), 1);
-    const std::optional<Slot> picked = kept.Pick(probe);
+    Scene restarted;
+    churn.CopyTo(restarted);
+    const NodeTable& rebuilt = restarted.scheduler.state().nodes();
+    const auto expected = pipeline.Top(rebuilt, probe, rebuilt.live(), 1);
+    const std::optional<Slot> picked = kept.Pick(probe, {});
     RC_ASSERT((picked ? live[*picked].name : "") ==
               (expected.empty() ? "" : rebuilt[expected[0].slot].name));
   }

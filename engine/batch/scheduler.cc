@@ -1,23 +1,13 @@
 #include "engine/batch/scheduler.h"
 
-#include "engine/batch/allocate.h"
-#include "engine/batch/gang.h"
-
 namespace berth::engine {
 namespace {
 
 // On a busy cluster the free amounts change all the time, and each new explanation is a write.
-constexpr auto kExplanationLife = 30s;
+constexpr auto kReviewPeriod = 30s;
 
-struct Turn {
-  // A half-bound gang comes first, because it holds room that it cannot use yet.
-  auto Order() const { return std::tuple(!gang.half_bound, -priority, gang.created); }
-
-  std::string key;
-  const Job* job;
-  Gang gang;
-  int64_t priority;
-};
+// After this many cycles that only reshuffle the waiting jobs, the next ones are spaced out.
+constexpr int kMostFruitlessCycles = 20;
 
 bool MindsNeighbours(const Task* task) {
   return !task->pod->affinity.empty() || !task->pod->spread.empty();
@@ -25,52 +15,160 @@ bool MindsNeighbours(const Task* task) {
 
 }  // namespace
 
-std::set<std::string> Scheduler::JobsToTry(Time now) {
-  ClusterState::Changes changes = state_.TakeChanges();
-  for (const std::string& key : changes.jobs) parked_.erase(key);
-  const bool explanations_due = explain_at_ && *explain_at_ <= now;
-  if (explanations_due) explain_at_.reset();
-  const bool everything = changes.room || explanations_due;
-  const bool neighbours = std::exchange(bound_any_, false) || changes.neighbours;
-  if (everything || neighbours) {
-    for (const auto& [key, parked] : parked_) {
-      if (everything || parked.minds_neighbours) changes.jobs.insert(key);
-    }
-  }
-  return std::move(changes.jobs);
-}
+Scheduler::Scheduler(std::unique_ptr<Profile> profile, std::set<std::string> names)
+    : profile_(std::move(profile)),
+      state_(*profile_, std::move(names)),
+      picker_(state_.nodes(), profile_->pipeline),
+      emptied_picker_(state_.emptied_nodes(), profile_->pipeline),
+      holds_(*profile_, state_, emptied_picker_) {}
 
 Plan Scheduler::Cycle(Time now) {
+  std::vector<Turn> turns = TakeTurns(now);
+  Plan plan;
+  if (!turns.empty()) {
+    Round round{*profile_, state_, picker_, holds_, Quota(profile_->quota, state_), now};
+    Screen(round, turns);
+    Enqueue(round, turns);
+    for (const Turn& turn : turns) {
+      if (turn.stopped || turn.gang.quorum.Met()) holds_.Erase(turn.job->key);
+    }
+    FollowUpNominations(round, turns);
+    Allocate(round, turns, /*best_effort=*/false);
+    Allocate(round, turns, /*best_effort=*/true);
+    holds_.ForgetRoom();
+    JudgeProspects(round, turns);
+    Evict(round, turns);
+    holds_.ForgetRoom();
+    for (Turn& turn : turns) Conclude(round, turn);
+
+    jobs_moved_ |= !round.plan.starts.empty();
+    room_freed_ = round.freed_room;
+    plan = std::move(round.plan);
+  }
+  jobs_moved_ |= holds_.TakeChanged();
+  review_at_ = parked_.empty() ? Time::max() : std::min<Time>(review_at_, now + kReviewPeriod);
+  const bool again = jobs_moved_ || room_freed_;
+  fruitless_cycles_ = again && plan.starts.empty() ? fruitless_cycles_ + 1 : 0;
+  if (!parked_.empty())
+    plan.revisit = again ? now + (fruitless_cycles_ > kMostFruitlessCycles ? 1s : 0s) : review_at_;
+  return plan;
+}
+
+void Scheduler::Reexplain() {
+  for (auto& [key, parked] : parked_) parked.explained_at = Time::min();
+  review_at_ = Time::min();
+}
+
+std::vector<Turn> Scheduler::TakeTurns(Time now) {
+  ClusterState::Changes changes = state_.TakeChanges();
+  for (const std::string& key : changes.jobs) {
+    parked_.erase(key);
+    holds_.Erase(key);
+  }
+  const bool review = review_at_ <= now;
+  if (review) review_at_ = Time::max();
+  const bool everything = std::exchange(room_freed_, false) || changes.room || review;
+  const bool jobs_moved = std::exchange(jobs_moved_, false) || !changes.jobs.empty();
+  if (everything || jobs_moved) {
+    for (const auto& [key, parked] : parked_) {
+      if (everything || parked.minds_jobs) changes.jobs.insert(key);
+    }
+  }
+
   std::vector<Turn> turns;
-  for (const std::string& key : JobsToTry(now)) {
+  for (const std::string& key : changes.jobs) {
     Job* job = state_.FindJob(key);
     if (!job) continue;
-    Gang gang(*job, names_);
-    if (gang.pending.empty() && gang.obstructed.empty()) continue;
-    turns.push_back({key, job, std::move(gang), state_.PriorityOf(*job)});
+    Gang gang(*job, profile_->gangs);
+    if (!job->group && gang.pending.empty() && gang.obstructed.empty()) continue;
+    turns.push_back({job, std::move(gang), parked_[key].explained_at + kReviewPeriod <= now});
   }
-  // The keys came in order, which settles what these leave tied.
-  std::ranges::stable_sort(turns, {}, &Turn::Order);
+  return turns;
+}
 
-  Plan plan;
+// Finds the jobs that would not start even with the cluster and their queue to themselves.
+void Scheduler::JudgeProspects(Round& round, const std::vector<Turn>& turns) {
   for (const Turn& turn : turns) {
-    Parked& parked = parked_[turn.key];
-    const bool explain = parked.explained_at + kExplanationLife <= now;
-    if (!Allocate(state_, picker_, *turn.job, turn.gang, explain, plan)) {
-      parked_.erase(turn.key);
+    Job& job = *turn.job;
+    uint64_t& judged_layout = parked_[job.key].judged_layout;
+    const bool refused_admission = !job.admitted && turn.minds_jobs && !turn.gang.pending.empty();
+    if (!(turn.starving || refused_admission) ||
+        (!turn.explain && !job.hopeless && judged_layout == state_.nodes().layout()))
       continue;
-    }
-    parked.minds_neighbours = std::ranges::any_of(turn.gang.pending, MindsNeighbours);
-    if (explain) {
-      parked.explained_at = now;
-    } else if (!explain_at_) {
-      explain_at_ = now + kExplanationLife;
+    judged_layout = state_.nodes().layout();
+
+    const Party party(*profile_, state_, job, turn.gang);
+    const auto affordable = [&](const Resources& need) {
+      return round.quota.CouldEverAllow(job.queue, need);
+    };
+    const std::vector<Seat> seats =
+        Seating(emptied_picker_, *profile_, round.now).Find(party, affordable);
+    const bool hopeless = seats.empty() || !affordable(NeedOf(seats));
+    if (hopeless == job.hopeless) continue;
+    state_.SetHopeless(job, hopeless);
+    holds_.Erase(job.key);
+    round.freed_room = true;  // Shares, admissions and holds all change with it.
+  }
+}
+
+void Scheduler::Conclude(Round& round, Turn& turn) {
+  Job& job = *turn.job;
+  if (job.group) touched_groups_.insert(job.key);
+  for (const Task* task : turn.gang.obstructed)
+    turn.waits.push_back({task->pod, Wait::Cause::kUnsupported, task->pod->obstacle});
+  if (turn.gang.quorum.Met() || (!turn.waiting && turn.waits.empty())) {
+    job.wait.reset();
+  } else if (turn.explain && !turn.waits.empty()) {
+    job.wait = turn.waits.front();
+  }
+  if (turn.explain) {
+    for (Wait& wait : turn.waits) {
+      if (wait.pod) round.plan.waits.push_back(std::move(wait));
     }
   }
-  // The pods just placed may be the neighbours that an earlier job waits for.
-  bound_any_ = !plan.bindings.empty();
-  plan.revisit = bound_any_ ? now : explain_at_;
-  return plan;
+  if (!turn.waiting) {
+    parked_.erase(job.key);
+    return;
+  }
+  Parked& parked = parked_[job.key];
+  parked.minds_jobs = turn.minds_jobs || std::ranges::any_of(turn.gang.pending, MindsNeighbours);
+  if (turn.explain) parked.explained_at = round.now;
+}
+
+std::vector<Scheduler::NearNode> Scheduler::Nearest(const Task& task, size_t count) const {
+  const NodeTable& nodes = state_.nodes();
+  const Pod& pod = *task.pod;
+  const JobRules rules = RulesFor(*profile_, state_, *task.job);
+  const Explanation all = picker_.Explain(pod, rules.plugins);
+  // Lasting obstacles weigh most, then how much of the pod's requests is missing.
+  std::vector<std::tuple<double, uint32_t, Slot>> distances;
+  nodes.live().ForEach([&](Slot slot) {
+    double distance = 0;
+    for (const Refusal& refusal : all.refusals) {
+      if (!refusal.candidates.Has(slot)) continue;
+      const bool is_short = refusal.reason == Refusal::Reason::kShort;
+      if (is_short ? nodes.column(refusal.subject).allocatable[slot] < refusal.wanted
+                   : !refusal.eviction_could_help)
+        distance += 100;
+      distance += is_short ? 1 - static_cast<double>(nodes.column(refusal.subject).free[slot]) /
+                                     static_cast<double>(refusal.wanted)
+                           : 1;
+    }
+    distances.emplace_back(distance, nodes.NameRanks()[slot], slot);
+  });
+  std::ranges::sort(distances);
+  distances.resize(std::min(count, distances.size()));
+
+  std::vector<NearNode> nearest;
+  for (const auto& [distance, name_rank, slot] : distances) {
+    Bitset one;
+    one.Set(slot);
+    NearNode& near = nearest.emplace_back(NearNode{nodes[slot].name});
+    for (auto& [holds_for, cause] :
+         profile_->pipeline.Explain(nodes, pod, one, rules.plugins).Causes())
+      near.obstacles.push_back(std::move(cause));
+  }
+  return nearest;
 }
 
 }  // namespace berth::engine

@@ -10,6 +10,7 @@ using testing::IsEmpty;
 
 class SchedulerTest : public testing::Test, public Scene {
  protected:
+  SchedulerTest() : Scene(Conf("enqueue, allocate, backfill", "")) {}
   using Scene::Run;
 };
 
@@ -72,7 +73,7 @@ TEST_F(SchedulerTest, OrderIsHalfBoundThenPriorityThenAge) {
   add("a-new", 0, 1s);
   add("b-old", 0, 9s);
   add("c-urgent", 5, 0s);
-  scheduler.state().SetPriorityClass("top", 9);
+  Set("top", PriorityClass{9});
   Add(PodGroup{.ns = "ns", .name = "classed", .priority_class = "top"});
   Add(MakePod("d-classed", {{kGpu, 1}}, "classed"));
   AddGang("half", 2, 2, {{kGpu, 1}});

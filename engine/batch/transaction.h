@@ -1,36 +1,57 @@
 #pragma once
 
-#include <string>
-#include <utility>
 #include <vector>
 
-#include "engine/batch/cluster_state.h"
+#include "engine/batch/profile.h"
 
 namespace berth::engine {
 
-// Tentative placements, undone on destruction unless committed.
+struct Seat {
+  Task* task = nullptr;
+  Slot slot = 0;
+  PodPointer placed;  // The pod with the cards and volumes that it would have there.
+};
+
+// Tentative placements on one table, all undone on destruction. To commit, hand the seats to the
+// ClusterState afterwards.
 class Transaction {
  public:
-  explicit Transaction(ClusterState& state) : state_(state) {}
+  Transaction(NodeTable& nodes, const Profile& profile, Time now)
+      : nodes_(nodes), profile_(profile), now_(now) {}
   Transaction(const Transaction&) = delete;
   Transaction& operator=(const Transaction&) = delete;
+  ~Transaction() { RollBack(); }
 
-  ~Transaction() {
-    for (Task* task : placed_) state_.Unassume(*task);
+  // The pod must have passed the filters on that node.
+  void Place(Task& task, Slot slot) {
+    PodPointer placed = task.pod;
+    for (const auto& reserver : profile_.reservers) {
+      if (!reserver->Concerns(*placed)) continue;
+      Pod reserved = *placed;
+      reserver->Reserve(nodes_, slot, reserved, now_);
+      placed = std::make_shared<const Pod>(std::move(reserved));
+    }
+    Place({&task, slot, std::move(placed)});
   }
 
-  void Place(Task& task, const std::string& node) {
-    state_.Assume(task, node);
-    placed_.push_back(&task);
+  void Place(Seat seat) {
+    nodes_.AddPod(seat.placed, nodes_[seat.slot].name);
+    seats_.push_back(std::move(seat));
   }
 
-  size_t size() const { return placed_.size(); }
+  // Returns the seats that were undone.
+  std::vector<Seat> RollBack() {
+    for (const Seat& seat : seats_) nodes_.RemovePod(*seat.placed, nodes_[seat.slot].name);
+    return std::exchange(seats_, {});
+  }
 
-  std::vector<Task*> Commit() { return std::exchange(placed_, {}); }
+  const std::vector<Seat>& seats() const { return seats_; }
 
  private:
-  ClusterState& state_;
-  std::vector<Task*> placed_;
+  NodeTable& nodes_;
+  const Profile& profile_;
+  Time now_;
+  std::vector<Seat> seats_;
 };
 
 }  // namespace berth::engine

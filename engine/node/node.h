@@ -23,7 +23,10 @@ struct Node {
   StringMap attributes;  // The fields that matchFields can name.
   std::vector<Taint> taints;
   Resources allocatable;
-  bool usable = true;  // Ready, and not cordoned.
+  Resources device_capacity;  // Of extended resources, unhealthy units included.
+  StringMap annotations;
+  std::vector<std::pair<size_t, int64_t>> images;  // The hash of each name, in order, and its size.
+  bool usable = true;                              // Ready, and not cordoned.
 };
 
 }  // namespace berth::engine

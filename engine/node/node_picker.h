@@ -1,30 +1,30 @@
 #pragma once
 
 #include <optional>
-#include <string>
 #include <unordered_map>
-#include <vector>
 
 #include "engine/node/node_table.h"
 #include "engine/pipeline.h"
 
 namespace berth::engine {
 
-// All filters, with packing for these accelerator resources.
-Pipeline<Node> DefaultNodePipeline(std::vector<std::string> accelerators);
-
-// Runs a pipeline on one table, keeping an evaluation for each shape of pod that it meets.
+// Runs a pipeline on one table, keeping an evaluation for each shape of pod that it meets. `extra`
+// holds the plugins that belong to one job or one attempt.
 class NodePicker {
  public:
-  NodePicker(const NodeTable& nodes, Pipeline<Node> pipeline)
-      : nodes_(nodes), pipeline_(std::move(pipeline)) {}
+  NodePicker(NodeTable& nodes, const Pipeline<Node>& pipeline)
+      : nodes_(nodes), pipeline_(pipeline) {}
 
-  std::optional<Slot> Pick(const Pod& pod);
-  Explanation Explain(const Pod& pod) const;
+  NodeTable& nodes() { return nodes_; }
+
+  std::optional<Slot> Pick(const Pod& pod, const Pipeline<Node>& extra);
+  Bitset Passing(const Pod& pod, Bitset candidates, const Pipeline<Node>& extra) const;
+  bool Fits(const Pod& pod, Slot slot, const Pipeline<Node>& extra) const;
+  Explanation Explain(const Pod& pod, const Pipeline<Node>& extra) const;
 
  private:
-  const NodeTable& nodes_;
-  Pipeline<Node> pipeline_;
+  NodeTable& nodes_;
+  const Pipeline<Node>& pipeline_;
   std::unordered_map<PodShape, Evaluation, PodShapeHash> evaluations_;
 };
 

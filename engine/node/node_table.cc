@@ -18,6 +18,8 @@ void NodeTable::SetNode(std::shared_ptr<const Node> node) {
   for (auto& [resource, column] : columns_) grow(column);
   slot_loads_.resize(SlotLimit());
   slot_loads_[slot] = &load;
+  if ((*this)[slot].usable) capacity_.Add((*this)[slot].allocatable);
+  for (const auto& [image, size] : (*this)[slot].images) ++image_counts_[image];
 
   for (const auto& [resource, amount] : (*this)[slot].allocatable) {
     Column& column = columns_[resource];
@@ -53,33 +55,19 @@ void NodeTable::RemovePod(const Pod& pod, const std::string& node) {
   DropIfUnused(load);
 }
 
-void NodeTable::SetNamespace(const std::string& name, const StringMap* labels) {
-  if (labels) {
-    namespaces_[name] = *labels;
-  } else {
-    namespaces_.erase(name);
-  }
-}
-
 const NodeTable::Column& NodeTable::column(std::string_view resource) const {
   const auto found = columns_.find(resource);
   return found == columns_.end() ? zeros_ : found->second;
 }
 
-bool NodeTable::Concerns(const AffinityTerm& term, const Pod& pod) const {
-  if (!term.pods.Matches(pod.labels)) return false;
-  if (std::ranges::find(term.namespaces, pod.ns) != term.namespaces.end()) return true;
-  if (!term.namespace_selector) return false;
-  const auto known = namespaces_.find(pod.ns);
-  return known == namespaces_.end() ? term.namespace_selector->Matches({})
-                                    : term.namespace_selector->Matches(known->second);
+size_t NodeTable::NodesWithImage(size_t image) const {
+  const auto found = image_counts_.find(image);
+  return found == image_counts_.end() ? 0 : found->second;
 }
 
 void NodeTable::Charge(Load& load, const Resources& requests, int sign) {
+  load.used.Add(requests, sign);
   for (const auto& [resource, amount] : requests) {
-    const auto used = load.used.try_emplace(resource).first;
-    used->second += __int128_t{amount} * sign;
-    if (used->second == 0) load.used.erase(used);
     const auto column = columns_.find(resource);
     if (load.slot && column != columns_.end()) SetFree(column->second, load, resource);
   }
@@ -87,13 +75,15 @@ void NodeTable::Charge(Load& load, const Resources& requests, int sign) {
 }
 
 void NodeTable::SetFree(Column& column, const Load& load, const std::string& resource) {
-  const auto used = load.used.find(resource);
-  const __int128_t left =
-      column.allocatable[*load.slot] - (used == load.used.end() ? 0 : used->second);
-  column.free[*load.slot] = static_cast<int64_t>(std::max<__int128_t>(left, 0));
+  column.free[*load.slot] =
+      std::max<int64_t>(column.allocatable[*load.slot] - load.used[resource], 0);
 }
 
 void NodeTable::ClearColumns(Slot slot) {
+  if ((*this)[slot].usable) capacity_.Add((*this)[slot].allocatable, -1);
+  for (const auto& [image, size] : (*this)[slot].images) {
+    if (--image_counts_[image] == 0) image_counts_.erase(image);
+  }
   for (const auto& [resource, amount] : (*this)[slot].allocatable) {
     const auto column = columns_.find(resource);
     column->second.allocatable[slot] = column->second.free[slot] = 0;

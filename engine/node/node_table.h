@@ -23,6 +23,11 @@ class NodeTable : public Table<Node> {
     size_t offering = 0;        // Nodes that have any.
   };
 
+  // An `emptied` table leaves out the pods that may go. They may also come, so it does not rule a
+  // node out for lack of neighbours.
+  explicit NodeTable(bool emptied = false) : emptied_(emptied) {}
+  bool emptied() const { return emptied_; }
+
   void SetNode(std::shared_ptr<const Node> node);
   void RemoveNode(const std::string& name);
 
@@ -30,23 +35,20 @@ class NodeTable : public Table<Node> {
   void AddPod(PodPointer pod, const std::string& node);
   void RemovePod(const Pod& pod, const std::string& node);
 
-  // Null labels remove the namespace.
-  void SetNamespace(const std::string& name, const StringMap* labels);
-
   // All zeros for a resource that no node has.
   const Column& column(std::string_view resource) const;
   std::span<const PodPointer> PodsOn(Slot slot) const { return slot_loads_[slot]->pods; }
   const PodIndex& pods() const { return index_; }
 
-  // Whether an affinity term is about this pod.
-  bool Concerns(const AffinityTerm& term, const Pod& pod) const;
+  // What the usable nodes have in all.
+  const Totals& capacity() const { return capacity_; }
+  size_t NodesWithImage(size_t image) const;
 
  private:
   struct Load {
     std::optional<Slot> slot;
     std::vector<PodPointer> pods;
-    // Wide, so that removing a pod undoes adding it however absurd its requests are.
-    std::map<std::string, __int128_t, std::less<>> used;
+    Totals used;
   };
   using Loads = std::unordered_map<std::string, Load>;
 
@@ -55,12 +57,14 @@ class NodeTable : public Table<Node> {
   void ClearColumns(Slot slot);
   void DropIfUnused(Loads::iterator load);
 
+  bool emptied_;
   Loads loads_;
   std::vector<const Load*> slot_loads_;
   std::map<std::string, Column, std::less<>> columns_;
   Column zeros_;
   PodIndex index_;
-  std::unordered_map<std::string, StringMap> namespaces_;
+  Totals capacity_;
+  std::unordered_map<size_t, size_t> image_counts_;
 };
 
 }  // namespace berth::engine

@@ -35,6 +35,9 @@ struct PodShape {
   std::vector<NodePreference> preferences;
   std::vector<Toleration> tolerations;
   std::vector<HostPort> host_ports;
+  // For devices: each container's extended resources, and the annotations that steer them.
+  std::vector<Resources> container_devices;
+  StringMap device_options;
 };
 
 struct PodShapeHash {
@@ -49,6 +52,7 @@ struct AffinityTerm {
   Selector pods;
   std::vector<std::string> namespaces;
   std::optional<Selector> namespace_selector;
+  int64_t weight = 0;  // Of a preferred term. Negative for anti-affinity.
 };
 
 struct SpreadConstraint {
@@ -60,6 +64,33 @@ struct SpreadConstraint {
   int64_t min_domains = 1;
   bool honours_affinity = true;
   bool honours_taints = false;
+};
+
+// A pod's part of one card.
+struct CardUse {
+  bool operator==(const CardUse&) const = default;
+
+  std::string_view device;  // Device::name() of the device that gave it.
+  int64_t index = 0;
+  std::string id;
+  int64_t memory = 0;
+  int64_t cores = 0;
+  size_t container = 0;
+};
+
+// How an unbound claim is to be served on the pod's node.
+struct VolumeChoice {
+  bool operator==(const VolumeChoice&) const = default;
+
+  std::string claim;
+  std::string volume;  // Empty if one is to be provisioned.
+};
+
+struct ObjectName {
+  bool operator==(const ObjectName&) const = default;
+
+  std::string kind;
+  std::string name;
 };
 
 struct Pod {
@@ -77,15 +108,23 @@ struct Pod {
   std::string name;
   std::string uid;
   StringMap labels;
+  StringMap annotations;
   Time created;
+  ObjectName controller;
   std::string scheduler;
   std::string group;
   std::string role;
-  int64_t priority = 0;
+  std::string queue;                // For a pod without a group.
+  std::optional<int64_t> priority;  // The API server fills it in; a file may have only the class.
+  std::string priority_class;
+  bool never_preempts = false;
 
   std::string node;  // Empty until bound.
   Phase phase = Phase::kActive;
+  bool running = false;
+  bool permanent = false;  // It belongs to its node, so waiting for it to end is no use.
   bool terminating = false;
+  Time gone_by;  // When its grace period ends.
   bool gated = false;
   // Why Berth cannot judge this pod. It then waits, and is never bound blind.
   std::string obstacle;
@@ -93,7 +132,17 @@ struct Pod {
   PodShape shape;
   std::vector<AffinityTerm> affinity;
   std::vector<AffinityTerm> anti_affinity;
+  std::vector<AffinityTerm> preferred_neighbours;
   std::vector<SpreadConstraint> spread;
+  std::vector<SpreadConstraint> preferred_spread;
+  std::vector<size_t> images;  // Hashes of their names.
+  std::vector<std::string> volume_claims;
+  std::vector<std::string> ephemeral_claims;  // Those of the volume claims that it must own.
+  std::vector<std::string> resource_claims;   // An empty name is one that has not been made yet.
+
+  // Filled in once it has a node.
+  std::vector<CardUse> cards;
+  std::vector<VolumeChoice> volume_choices;
 };
 
 using PodPointer = std::shared_ptr<const Pod>;

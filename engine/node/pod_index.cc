@@ -21,12 +21,19 @@ template <class Action>
 void PodIndex::ForEachBucketOf(const Pod& pod, const Action& act) {
   act(by_label_, Label());
   for (const auto& [key, value] : pod.labels) act(by_label_, Label(key, value));
-  for (const AffinityTerm& term : pod.anti_affinity) {
-    const auto& required = term.pods.labels;
-    for (const Label& label : required.empty() ? std::set{Label()} : Choices(required.back())) {
-      act(by_aversion_, label);
+  const auto file_terms = [&](Buckets& buckets, const std::vector<AffinityTerm>& terms) {
+    for (const AffinityTerm& term : terms) {
+      const auto& required = term.pods.labels;
+      for (const Label& label : required.empty() ? std::set{Label()} : Choices(required.back()))
+        act(buckets, label);
     }
-  }
+  };
+  file_terms(by_aversion_, pod.anti_affinity);
+  file_terms(by_interest_, pod.affinity);
+  file_terms(by_interest_, pod.preferred_neighbours);
+  if (!pod.role.empty()) act(by_group_, Label(pod.ns, pod.group));
+  for (const std::string& claim : pod.volume_claims) act(by_claim_, Label(pod.ns, claim));
+  for (const VolumeChoice& choice : pod.volume_choices) act(by_claim_, Label("", choice.volume));
 }
 
 void PodIndex::Add(const Pod& pod, const std::string& node) {
@@ -70,10 +77,31 @@ void PodIndex::ForEachMatching(const Selector& selector, const Visitor& visit) c
   }
 }
 
+void PodIndex::VisitAny(const Buckets& buckets, const StringMap& labels, const Visitor& visit) {
+  if (buckets.empty()) return;
+  Visit(buckets, Label(), visit);
+  for (const auto& [key, value] : labels) Visit(buckets, Label(key, value), visit);
+}
+
 void PodIndex::ForEachAverseTo(const StringMap& labels, const Visitor& visit) const {
-  if (by_aversion_.empty()) return;
-  Visit(by_aversion_, Label(), visit);
-  for (const auto& [key, value] : labels) Visit(by_aversion_, Label(key, value), visit);
+  VisitAny(by_aversion_, labels, visit);
+}
+
+void PodIndex::ForEachInterestedIn(const StringMap& labels, const Visitor& visit) const {
+  VisitAny(by_interest_, labels, visit);
+}
+
+void PodIndex::ForEachInGroup(const Pod& member, const Visitor& visit) const {
+  Visit(by_group_, Label(member.ns, member.group), visit);
+}
+
+void PodIndex::ForEachUsingClaim(const std::string& ns, const std::string& claim,
+                                 const Visitor& visit) const {
+  Visit(by_claim_, Label(ns, claim), visit);
+}
+
+bool PodIndex::IsPromised(const std::string& volume) const {
+  return by_claim_.contains(Label("", volume));
 }
 
 }  // namespace berth::engine

@@ -21,8 +21,18 @@ class PodIndex {
 
   void ForEachMatching(const Selector& selector, const Visitor& visit) const;
 
-  // Visits at least every pod that has an anti-affinity term which matches these labels.
+  // Visits, perhaps twice, at least every pod that has an anti-affinity term which matches these
+  // labels.
   void ForEachAverseTo(const StringMap& labels, const Visitor& visit) const;
+  // The same for terms that count in scores: preferred ones, and required affinity.
+  void ForEachInterestedIn(const StringMap& labels, const Visitor& visit) const;
+
+  // Only the members that have a role.
+  void ForEachInGroup(const Pod& member, const Visitor& visit) const;
+  void ForEachUsingClaim(const std::string& ns, const std::string& claim,
+                         const Visitor& visit) const;
+  // Whether some pod has been promised this PersistentVolume.
+  bool IsPromised(const std::string& volume) const;
 
  private:
   using Label = std::pair<std::string, std::string>;
@@ -31,10 +41,14 @@ class PodIndex {
   template <class Action>
   void ForEachBucketOf(const Pod& pod, const Action& act);
   static void Visit(const Buckets& buckets, const Label& label, const Visitor& visit);
+  static void VisitAny(const Buckets& buckets, const StringMap& labels, const Visitor& visit);
 
   // The empty label's bucket stands for any label.
   Buckets by_label_;
   Buckets by_aversion_;
+  Buckets by_interest_;
+  Buckets by_group_;
+  Buckets by_claim_;  // A volume is under the empty namespace.
 };
 
 }  // namespace berth::engine

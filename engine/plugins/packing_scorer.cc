@@ -1,25 +1,8 @@
+#include "engine/plugins/demand.h"
 #include "engine/plugins/node_scorers.h"
 
 namespace berth::engine {
 namespace {
-
-// One resource, seen by one pod.
-struct Demand {
-  Demand(const NodeTable& nodes, const Pod& pod, std::string_view resource)
-      : column(&nodes.column(resource)), amount(AmountOf(pod.shape.requests, resource)) {}
-
-  // The share of a node's resource that is free, before and after the pod.
-  std::pair<double, double> FreeShare(Slot slot) const {
-    if (column->allocatable[slot] == 0) return {0, 0};
-    const double scale = 1 / static_cast<double>(column->allocatable[slot]);
-    const int64_t free = column->free[slot];
-    return {static_cast<double>(free) * scale,
-            static_cast<double>(std::max<int64_t>(free - amount, 0)) * scale};
-  }
-
-  const NodeTable::Column* column;
-  int64_t amount;
-};
 
 class PackingScorer : public Scorer<Node> {
  public:

@@ -1,3 +1,4 @@
+#include "engine/plugins/neighbours.h"
 #include "engine/plugins/node_filters.h"
 
 namespace berth::engine {
@@ -20,11 +21,12 @@ class Sightings {
   const NodeTable& nodes_;
 };
 
-void KeepNear(const NodeTable& nodes, const Pod& pod, Bitset& candidates, Explanation* why) {
+void KeepNear(const Store<Namespace>& namespaces, const NodeTable& nodes, const Pod& pod,
+              Bitset& candidates, Explanation* why) {
   // As in Kubernetes, one and the same pod must satisfy all the terms.
   const auto satisfies = [&](const Pod& other) {
     return std::ranges::all_of(
-        pod.affinity, [&](const AffinityTerm& term) { return nodes.Concerns(term, other); });
+        pod.affinity, [&](const AffinityTerm& term) { return Concerns(namespaces, term, other); });
   };
   Sightings seen(nodes);
   nodes.pods().ForEachMatching(pod.affinity[0].pods,
@@ -34,7 +36,7 @@ void KeepNear(const NodeTable& nodes, const Pod& pod, Bitset& candidates, Explan
                                    seen.Add(term.topology_key, node);
                                });
   // The first of a set of pods that want each other has to start somewhere.
-  const bool first = seen.domains.empty() && satisfies(pod);
+  const bool first = nodes.emptied() || (seen.domains.empty() && satisfies(pod));
   for (const AffinityTerm& term : pod.affinity) {
     const LabelColumn& column = nodes.labels()[term.topology_key];
     const Bitset& domains = seen.domains[term.topology_key];
@@ -47,16 +49,17 @@ void KeepNear(const NodeTable& nodes, const Pod& pod, Bitset& candidates, Explan
   }
 }
 
-void KeepApart(const NodeTable& nodes, const Pod& pod, Bitset& candidates, Explanation* why) {
+void KeepApart(const Store<Namespace>& namespaces, const NodeTable& nodes, const Pod& pod,
+               Bitset& candidates, Explanation* why) {
   Sightings seen(nodes);
   for (const AffinityTerm& term : pod.anti_affinity) {
     nodes.pods().ForEachMatching(term.pods, [&](const Pod& other, const std::string& node) {
-      if (nodes.Concerns(term, other)) seen.Add(term.topology_key, node);
+      if (Concerns(namespaces, term, other)) seen.Add(term.topology_key, node);
     });
   }
   nodes.pods().ForEachAverseTo(pod.labels, [&](const Pod& other, const std::string& node) {
     for (const AffinityTerm& term : other.anti_affinity) {
-      if (nodes.Concerns(term, pod)) seen.Add(term.topology_key, node);
+      if (Concerns(namespaces, term, pod)) seen.Add(term.topology_key, node);
     }
   });
   for (const auto& entry : seen.domains) {
@@ -70,19 +73,24 @@ void KeepApart(const NodeTable& nodes, const Pod& pod, Bitset& candidates, Expla
 
 class PodAffinityFilter : public Filter<Node> {
  public:
+  explicit PodAffinityFilter(Stores& stores) : namespaces_(stores.Subscribe<Namespace>()) {}
+
   Reach reach() const override { return Reach::kWholeTable; }
 
   void Narrow(const NodeTable& nodes, const Pod& pod, Bitset& candidates,
               Explanation* why) const override {
-    if (!pod.affinity.empty()) KeepNear(nodes, pod, candidates, why);
-    KeepApart(nodes, pod, candidates, why);
+    if (!pod.affinity.empty()) KeepNear(namespaces_, nodes, pod, candidates, why);
+    KeepApart(namespaces_, nodes, pod, candidates, why);
   }
+
+ private:
+  const Store<Namespace>& namespaces_;
 };
 
 }  // namespace
 
-std::unique_ptr<Filter<Node>> MakePodAffinityFilter() {
-  return std::make_unique<PodAffinityFilter>();
+std::unique_ptr<Filter<Node>> MakePodAffinityFilter(Stores& stores) {
+  return std::make_unique<PodAffinityFilter>(stores);
 }
 
 }  // namespace berth::engine

@@ -1,40 +1,10 @@
 #include <limits>
 
+#include "engine/plugins/neighbours.h"
 #include "engine/plugins/node_filters.h"
-#include "engine/plugins/selection.h"
 
 namespace berth::engine {
 namespace {
-
-// The nodes whose pods and domains count towards a constraint.
-Bitset CountedNodes(const NodeTable& nodes, const Pod& pod, const SpreadConstraint& constraint) {
-  Bitset counted = nodes.live();
-  for (const SpreadConstraint& any : pod.spread) {
-    const LabelColumn& column = nodes.labels()[any.topology_key];
-    counted.KeepIf([&](Slot slot) { return column[slot] != LabelColumn::kAbsent; });
-  }
-  if (constraint.honours_affinity) SelectionFilter<Node>().Narrow(nodes, pod, counted, nullptr);
-  if (constraint.honours_taints) {
-    counted.KeepIf([&](Slot slot) {
-      return std::ranges::none_of(nodes[slot].taints, [&](const Taint& taint) {
-        return !taint.implied && pod.IsBarredBy(taint, nodes[slot]);
-      });
-    });
-  }
-  return counted;
-}
-
-std::vector<int64_t> PodsByDomain(const NodeTable& nodes, const Pod& pod,
-                                  const SpreadConstraint& constraint, const Bitset& counted) {
-  const LabelColumn& column = nodes.labels()[constraint.topology_key];
-  std::vector<int64_t> pods(column.IdLimit());
-  if (constraint.pods.labels.empty()) return pods;  // Kubernetes counts nothing for these.
-  nodes.pods().ForEachMatching(constraint.pods, [&](const Pod& other, const std::string& node) {
-    if (other.ns != pod.ns || other.terminating) return;
-    if (const auto slot = nodes.Find(node); slot && counted.Has(*slot)) ++pods[column[*slot]];
-  });
-  return pods;
-}
 
 class SpreadFilter : public Filter<Node> {
  public:
@@ -44,7 +14,7 @@ class SpreadFilter : public Filter<Node> {
               Explanation* why) const override {
     for (const SpreadConstraint& constraint : pod.spread) {
       const LabelColumn& column = nodes.labels()[constraint.topology_key];
-      const Bitset counted = CountedNodes(nodes, pod, constraint);
+      const Bitset counted = CountedNodes(nodes, pod, constraint, pod.spread);
       const std::vector<int64_t> pods = PodsByDomain(nodes, pod, constraint, counted);
 
       std::vector<char> exists(column.IdLimit());

@@ -1,0 +1,68 @@
+// One cycle's working state, and the actions that work on it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/batch/holds.h"
+
+namespace berth::engine {
+
+// One job's part in a cycle.
+struct Turn {
+  // Stops the turn, with the same reason for each pod that has no node.
+  void Stop(const Wait& reason);
+
+  Job* job = nullptr;
+  Gang gang;
+  bool explain = false;  // Whether the costly reasons are wanted.
+
+  bool stopped = false;     // It is not to be tried further.
+  bool waiting = false;     // It is to be tried again when things change.
+  bool starving = false;    // It lacks only room or quota to meet its quorum.
+  bool minds_jobs = false;  // Another job's coming or going may help it, even if no room is freed.
+  std::vector<Wait> waits;
+};
+
+struct Round {
+  Situation situation() const { return {state, quota, now}; }
+  Seating seating() const { return {picker, profile, now}; }
+  Standing StandingOf(const Turn& turn, bool borrowing) const {
+    return {borrowing, turn.job->priority, turn.gang.waiting_since, turn.job->key};
+  }
+
+  // Binds the seats, or sets them aside until the pods that are leaving have gone.
+  void Start(Turn& turn, const std::vector<Seat>& seats);
+  void Nominate(Turn& turn, const std::vector<Seat>& seats);
+
+  const Profile& profile;
+  ClusterState& state;
+  NodePicker& picker;
+  Holds& holds;
+  const Quota quota;
+  const Time now;
+  Plan plan;
+  bool freed_room = false;  // Room that had been set aside was given up.
+};
+
+// Stops the turns of jobs that no room could help.
+void Screen(const Round& round, std::vector<Turn>& turns);
+
+// Admits PodGroups against their queues' and the cluster's commitments, and stops the rest.
+void Enqueue(const Round& round, std::vector<Turn>& turns);
+
+// Starts the jobs whose room has been vacated, and gives up room that no longer will be.
+void FollowUpNominations(Round& round, std::vector<Turn>& turns);
+
+// Starts jobs, queue by queue in fair order: first within their queues' shares, then on what room
+// is left. `best_effort` chooses between the jobs that request something and those that do not.
+void Allocate(Round& round, std::vector<Turn>& turns, bool best_effort);
+
+// Tries to meet one job's quorum. Returns whether it did.
+bool TryToStart(Round& round, Turn& turn);
+
+// Evicts for starving jobs, where that is sure to start them.
+void Evict(Round& round, std::vector<Turn>& turns);
+
+}  // namespace berth::engine

@@ -1,0 +1,110 @@
+#include "engine/config/registry.h"
+#include "engine/plugins/node_filters.h"
+#include "engine/plugins/node_scorers.h"
+#include "engine/plugins/selection.h"
+#include "engine/plugins/taints.h"
+#include "engine/plugins/volume_binding.h"
+
+namespace berth::engine {
+namespace {
+
+void Predicates(PluginSettings& settings, Profile& profile) {
+  const bool filters = settings.Enabled("Predicate");
+  const auto on = [&](const std::string& name) {
+    return settings.Bool("predicate." + name + "Enable", true) && filters;
+  };
+  Pipeline<Node>& pipeline = profile.pipeline;
+  if (on("NodeAffinity")) pipeline.Add(std::make_unique<SelectionFilter<Node>>());
+  if (on("TaintToleration")) pipeline.Add(std::make_unique<TaintFilter<Node>>());
+  pipeline.Add(MakeResourceFilter());
+  if (on("NodePorts")) pipeline.Add(MakeHostPortFilter());
+  if (on("PodAffinity")) pipeline.Add(MakePodAffinityFilter(profile.stores));
+  if (on("PodTopologySpread")) pipeline.Add(MakeSpreadFilter());
+  if (on("VolumeBinding")) {
+    const auto binding = std::make_shared<const VolumeBinding>(profile.stores);
+    pipeline.Add(binding);
+    profile.reservers.push_back(binding);
+  }
+  if (on("VolumeZone")) pipeline.Add(MakeVolumeZoneFilter(profile.stores));
+  if (on("NodeVolumeLimits")) pipeline.Add(MakeAttachLimitFilter(profile.stores));
+  // Always, since a pod that is bound without its devices cannot start.
+  pipeline.Add(MakeResourceClaimFilter(profile.stores));
+  for (const char* idle : {"predicate.DynamicResourceAllocationEnable", "predicate.CacheEnable"}) {
+    if (settings.Has(idle)) profile.warnings.push_back(fmt::format("{} has no effect", idle));
+  }
+}
+
+void NodeOrder(PluginSettings& settings, Profile& profile) {
+  const bool scores = settings.Enabled("NodeOrder");
+  // A scorer without weight is not made, and so watches nothing.
+  const auto add = [&](const std::string& name, int64_t fallback, const auto& make) {
+    const int64_t weight = settings.Weight(name + ".weight", fallback);
+    if (scores && weight > 0) profile.pipeline.Add(make(weight));
+  };
+  const bool spread_defaults = settings.Bool("podtopologyspread.defaults", true);
+  Stores& stores = profile.stores;
+  add("leastrequested", 1, MakeLeastRequestedScorer);
+  add("mostrequested", 0, [](int64_t weight) {
+    return MakeMostRequestedScorer({{kCpu, 1}, {kMemory, 1}}, false, weight);
+  });
+  add("balancedresource", 1, MakeBalancedScorer);
+  add("nodeaffinity", 2, MakeNodePreferenceScorer);
+  add("podaffinity", 2, [&](int64_t weight) { return MakeNeighbourScorer(stores, weight); });
+  add("tainttoleration", 3, MakeSoftTaintScorer);
+  add("imagelocality", 1, MakeImageScorer);
+  add("podtopologyspread", 2,
+      [&](int64_t weight) { return MakeSpreadScorer(stores, spread_defaults, weight); });
+  add("selectorspread", 0,
+      [&](int64_t weight) { return MakeSelectorSpreadScorer(stores, weight); });
+}
+
+void Binpack(PluginSettings& settings, Profile& profile) {
+  auto scorer = MakeMostRequestedScorer(ResourceWeights(settings, "binpack"), true,
+                                        settings.Weight("binpack.weight", 1));
+  if (settings.Enabled("NodeOrder")) profile.pipeline.Add(std::move(scorer));
+}
+
+void DeviceShare(PluginSettings& settings, Profile& profile) {
+  const bool spread =
+      settings.OneOf("deviceshare.SchedulePolicy", {"binpack", "spread"}) == "spread";
+  const CardPolicy policy = spread ? CardPolicy::kEmptiest : CardPolicy::kFullest;
+  const int64_t weight = settings.Weight("deviceshare.ScheduleWeight", 0) *
+                         settings.Enabled("NodeOrder") * (spread ? -1 : 1);
+  const bool by_memory = settings.Bool("deviceshare.GPUSharingEnable", false);
+  const bool by_number = settings.Bool("deviceshare.GPUNumberEnable", false);
+  if (by_memory || by_number) profile.AddDevice(MakeGpuShare(by_memory, by_number, policy), weight);
+  if (settings.Bool("deviceshare.VGPUEnable", false)) profile.AddDevice(MakeVgpu(policy), weight);
+  if (settings.Bool("deviceshare.NodeLockEnable", false))
+    settings.Refuse("deviceshare.NodeLockEnable", "is not supported");
+  for (std::string& resource : settings.List("deviceshare.IgnoredResources")) {
+    if (resource.find('/') == std::string::npos)
+      settings.Refuse("deviceshare.IgnoredResources", "takes only extended resources");
+    profile.ignored_resources.insert(std::move(resource));
+  }
+}
+
+}  // namespace
+
+Resources ResourceWeights(Arguments& arguments, const std::string& prefix) {
+  Resources weights{{kCpu, arguments.Weight(prefix + ".cpu", 1)},
+                    {kMemory, arguments.Weight(prefix + ".memory", 1)}};
+  for (const std::string& resource : arguments.List(prefix + ".resources")) {
+    weights[resource] = arguments.Weight(fmt::format("{}.resources.{}", prefix, resource), 1);
+  }
+  return weights;
+}
+
+void AddNodePlugins(Registry& registry, const std::vector<std::string>& accelerators) {
+  registry["predicates"] = Predicates;
+  registry["nodeorder"] = NodeOrder;
+  registry["binpack"] = Binpack;
+  registry["deviceshare"] = DeviceShare;
+  registry["packing"] = [accelerators](PluginSettings& settings, Profile& profile) {
+    std::vector<std::string> resources = accelerators;
+    resources.insert(resources.end(), {"volcano.sh/gpu-memory", "volcano.sh/vgpu-number"});
+    auto scorer = MakePackingScorer(std::move(resources), settings.Weight("packing.weight", 1));
+    if (settings.Enabled("NodeOrder")) profile.pipeline.Add(std::move(scorer));
+  };
+}
+
+}  // namespace berth::engine
