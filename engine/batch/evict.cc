@@ -51,6 +51,24 @@ Candidates CandidatesFor(const Round& round, const Job& claimant, Evicting kind)
   return candidates;
 }
 
+constexpr size_t kMostRemembered = 8;
+
+// Whether two jobs of one queue and priority that have not started ask for just the same.
+bool AreTwins(const Turn& a, const Turn& b) {
+  const auto terms = [](const Job& job) {
+    static const PodGroup kNone;
+    const PodGroup& group = job.group ? *job.group : kNone;
+    return std::tie(group.min_member, group.role_minima, group.topology, group.annotations);
+  };
+  const auto same = [](const Task* one, const Task* other) {
+    return Alike(*one->pod, *other->pod) && one->pod->ns == other->pod->ns &&
+           one->pod->labels == other->pod->labels;
+  };
+  return a.gang.pending.size() == a.job->tasks.size() &&
+         b.gang.pending.size() == b.job->tasks.size() && terms(*a.job) == terms(*b.job) &&
+         std::ranges::equal(a.gang.pending, b.gang.pending, same);
+}
+
 class Evictor {
  public:
   explicit Evictor(Round& round) : round_(round), gone_(round.state) {
@@ -68,11 +86,23 @@ class Evictor {
           return round_.state.MayPreempt(*task->pod);
         });
     const Candidates& candidates = may_evict ? CachedCandidates(job, kind) : none_;
+    // Any other job moves the shares, and with them who can be reclaimed from.
+    turn.minds_jobs |= !candidates.all.empty() || (reclaiming && may_evict);
     if (candidates.all.empty() && gone_.tasks().empty()) return;
-    turn.minds_jobs |= !candidates.all.empty();
 
+    // The jobs come in the order of the line, so one that is just like a failed one fares no
+    // better.
+    std::vector<const Turn*>& failed = failed_[{
+        kind, job.queue, job.priority, PodShapeHash()(turn.gang.pending.front()->pod->shape)}];
+    if (may_evict &&
+        std::ranges::any_of(failed, [&](const Turn* other) { return AreTwins(*other, turn); }))
+      return;
     const std::optional<Displacement> best = Search(turn, candidates, reclaiming);
-    if (!best) return;
+    if (!best) {
+      if (may_evict && failed.size() < kMostRemembered) failed.push_back(&turn);
+      return;
+    }
+    failed_.clear();
     Eviction eviction{job.group ? "PodGroup " + job.key
                                 : "pod " + turn.gang.pending.front()->pod->Key()};
     for (Task* victim : best->victims) {
@@ -127,6 +157,7 @@ class Evictor {
   Lifted gone_;
   const Candidates none_;
   std::map<std::tuple<Evicting, std::string, int64_t>, Candidates> candidates_;
+  std::map<std::tuple<Evicting, std::string, int64_t, size_t>, std::vector<const Turn*>> failed_;
 };
 
 }  // namespace

@@ -38,6 +38,7 @@ class Holds {
   // A job that waits for quota holds no room.
   void Set(const Standing& standing, const std::string& queue, Resources need, bool wants_room);
   void Erase(const std::string& key);
+  bool Has(const std::string& key) const { return holders_.contains(key); }
   // Whether the line differs from when this was last asked.
   bool TakeChanged();
 

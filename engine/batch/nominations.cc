@@ -51,6 +51,7 @@ void FollowUpNominations(Round& round, std::vector<Turn>& turns) {
     std::erase_if(turn.gang.pending,
                   [](const Task* task) { return task->stage != Task::Stage::kWaiting; });
     turn.stopped = turn.gang.pending.empty();
+    turn.explain = true;  // Its spare pods wait for another reason now.
   }
   if (still_waiting.empty()) return;
 

@@ -122,6 +122,11 @@ class Churn : public Scene {
   std::mt19937 random_;
 };
 
+// From the whole range: RapidCheck would start with small numbers, and repeat them.
+uint32_t AnySeed() {
+  return *rc::gen::noShrink(rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<uint32_t>()));
+}
+
 void RequireNothingOversold(const Churn& churn) {
   std::map<std::string, Resources> on_node;
   std::map<std::string, Resources> in_queue;
@@ -142,7 +147,8 @@ void RequireNothingOversold(const Churn& churn) {
   }
 }
 
-RC_GTEST_PROP(Scheduler, OversellsNoNodeCardOrQueue, (uint32_t seed)) {
+RC_GTEST_PROP(Scheduler, OversellsNoNodeCardOrQueue, ()) {
+  const uint32_t seed = AnySeed();
   Churn churn(seed);
   for (int step = 0; step < kSteps; ++step) {
     churn.Step();
@@ -151,7 +157,8 @@ RC_GTEST_PROP(Scheduler, OversellsNoNodeCardOrQueue, (uint32_t seed)) {
   }
 }
 
-RC_GTEST_PROP(Scheduler, LeavesNoPartialGangAndEvictsOnlyForAStart, (uint32_t seed)) {
+RC_GTEST_PROP(Scheduler, LeavesNoPartialGangAndEvictsOnlyForAStart, ()) {
+  const uint32_t seed = AnySeed();
   Churn churn(seed);
   for (int step = 0; step < kSteps; ++step) {
     churn.Step();
@@ -168,7 +175,8 @@ RC_GTEST_PROP(Scheduler, LeavesNoPartialGangAndEvictsOnlyForAStart, (uint32_t se
   }
 }
 
-RC_GTEST_PROP(Scheduler, SettlesEvenIfEvictedPodsComeBack, (uint32_t seed)) {
+RC_GTEST_PROP(Scheduler, SettlesEvenIfEvictedPodsComeBack, ()) {
+  const uint32_t seed = AnySeed();
   Churn churn(seed);
   for (int step = 0; step < kSteps; ++step) {
     churn.Step();
@@ -186,7 +194,8 @@ RC_GTEST_PROP(Scheduler, SettlesEvenIfEvictedPodsComeBack, (uint32_t seed)) {
   }
 }
 
-RC_GTEST_PROP(Scheduler, ComesToRestWhileVictimsLinger, (uint32_t seed)) {
+RC_GTEST_PROP(Scheduler, ComesToRestWhileVictimsLinger, ()) {
+  const uint32_t seed = AnySeed();
   Churn churn(seed);
   for (int step = 0; step < kSteps; ++step) {
     churn.Step();
@@ -199,7 +208,8 @@ RC_GTEST_PROP(Scheduler, ComesToRestWhileVictimsLinger, (uint32_t seed)) {
   }
 }
 
-RC_GTEST_PROP(Scheduler, KeepsTheStateThatARestartWouldRebuild, (uint32_t seed)) {
+RC_GTEST_PROP(Scheduler, KeepsTheStateThatARestartWouldRebuild, ()) {
+  const uint32_t seed = AnySeed();
   Churn churn(seed);
   for (int step = 0; step < kSteps; ++step) {
     churn.Step();
@@ -224,7 +234,8 @@ RC_GTEST_PROP(Scheduler, KeepsTheStateThatARestartWouldRebuild, (uint32_t seed))
   }
 }
 
-RC_GTEST_PROP(NodePicker, PicksAsOneRebuiltFromNothingWould, (uint32_t seed)) {
+RC_GTEST_PROP(NodePicker, PicksAsOneRebuiltFromNothingWould, ()) {
+  const uint32_t seed = AnySeed();
   Churn churn(seed);
   NodeTable& live = churn.scheduler.state().nodes();
   const Pipeline<Node>& pipeline = churn.scheduler.profile().pipeline;

@@ -224,6 +224,15 @@ TEST(Holds, AtOnceAgainstLowerPriorityAndAfterAWaitAgainstEqual) {
   }
 }
 
+TEST(Holds, StandFromTheFirstCycleWhateverTheOrderOfJobs) {
+  Scene scene("actions: allocate\ntiers: []");
+  scene.Add(MakeNode("n", {{kGpu, 2}}));
+  scene.AddJob({.name = "running", .each = {{kGpu, 1}}, .node = "n"});
+  scene.AddJob({"older", {{kGpu, 1}}});
+  scene.AddJob({.name = "urgent", .each = {{kGpu, 2}}, .priority = 9});
+  EXPECT_TRUE(scene.Settle().empty());
+}
+
 TEST(Holds, CoverOnlyWhatTheJobNeedsAndNothingForOneThatCanNeverFit) {
   Scene scene(Conf(kActions, ""));
   for (const char* name : {"near", "far"}) scene.Add(MakeNode(name, {{kCpu, 9}, {kGpu, 4}}));

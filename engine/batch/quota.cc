@@ -31,6 +31,10 @@ Quota::Quota(const QuotaSettings& settings, const ClusterState& state)
     entry.reserved_by_others = others.ToResources();
   }
 
+  Divide();
+}
+
+void Quota::Divide() {
   if (settings_.shares == Shares::kByWeight) DivideByWeight();
   if (settings_.shares != Shares::kStated) return;
   for (auto& [name, entry] : entries_) {

@@ -39,6 +39,9 @@ class Quota {
 
   Quota(const QuotaSettings& settings, const ClusterState& state);
 
+  // Works the shares out again, after a change in what the queues could use.
+  void Divide();
+
   // Why the queue can run no job at all. Empty if it can.
   std::string Problem(const std::string& queue) const;
 

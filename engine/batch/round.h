@@ -40,7 +40,7 @@ struct Round {
   ClusterState& state;
   NodePicker& picker;
   Holds& holds;
-  const Quota quota;
+  Quota quota;
   const Time now;
   Plan plan;
   bool freed_room = false;  // Room that had been set aside was given up.
@@ -54,6 +54,11 @@ void Enqueue(const Round& round, std::vector<Turn>& turns);
 
 // Starts the jobs whose room has been vacated, and gives up room that no longer will be.
 void FollowUpNominations(Round& round, std::vector<Turn>& turns);
+
+// Marks as starving the jobs that are not in line yet and cannot start as things stand, where that
+// bears on other jobs. LineUp then gives them their holds, before any other takes their room.
+void FindStuck(const Round& round, std::vector<Turn>& turns);
+void LineUp(Round& round, std::vector<Turn>& turns);
 
 // Starts jobs, queue by queue in fair order: first within their queues' shares, then on what room
 // is left. `best_effort` chooses between the jobs that request something and those that do not.

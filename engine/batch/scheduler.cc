@@ -9,8 +9,14 @@ constexpr auto kReviewPeriod = 30s;
 // After this many cycles that only reshuffle the waiting jobs, the next ones are spaced out.
 constexpr int kMostFruitlessCycles = 20;
 
-bool MindsNeighbours(const Task* task) {
-  return !task->pod->affinity.empty() || !task->pod->spread.empty();
+// Whether another pod's arrival could let the gang start. Besides rules between pods, that is so
+// for a gang of mixed shapes, whose greedy placement may then take a luckier course.
+bool MindsArrivals(const Gang& gang) {
+  return std::ranges::any_of(gang.pending, [&](const Task* task) {
+    const Pod& pod = *task->pod;
+    return !pod.affinity.empty() || !pod.spread.empty() ||
+           pod.shape != gang.pending.front()->pod->shape;
+  });
 }
 
 }  // namespace
@@ -33,11 +39,14 @@ Plan Scheduler::Cycle(Time now) {
       if (turn.stopped || turn.gang.quorum.Met()) holds_.Erase(turn.job->key);
     }
     FollowUpNominations(round, turns);
+    FindStuck(round, turns);
+    JudgeProspects(round, turns);
+    LineUp(round, turns);
     Allocate(round, turns, /*best_effort=*/false);
     Allocate(round, turns, /*best_effort=*/true);
-    holds_.ForgetRoom();
     JudgeProspects(round, turns);
-    Evict(round, turns);
+    // Another cycle follows at once, and may start these jobs at no cost.
+    if (!round.freed_room) Evict(round, turns);
     holds_.ForgetRoom();
     for (Turn& turn : turns) Conclude(round, turn);
 
@@ -88,6 +97,8 @@ std::vector<Turn> Scheduler::TakeTurns(Time now) {
 
 // Finds the jobs that would not start even with the cluster and their queue to themselves.
 void Scheduler::JudgeProspects(Round& round, const std::vector<Turn>& turns) {
+  holds_.ForgetRoom();
+  bool any_changed = false;
   for (const Turn& turn : turns) {
     Job& job = *turn.job;
     uint64_t& judged_layout = parked_[job.key].judged_layout;
@@ -107,13 +118,20 @@ void Scheduler::JudgeProspects(Round& round, const std::vector<Turn>& turns) {
     if (hopeless == job.hopeless) continue;
     state_.SetHopeless(job, hopeless);
     holds_.Erase(job.key);
-    round.freed_room = true;  // Shares, admissions and holds all change with it.
+    any_changed = true;
   }
+  if (!any_changed) return;
+  round.quota.Divide();
+  round.freed_room = true;  // Admissions and holds change with it too.
 }
 
 void Scheduler::Conclude(Round& round, Turn& turn) {
   Job& job = *turn.job;
   if (job.group) touched_groups_.insert(job.key);
+  if (job.hopeless && job.admitted && !turn.starving) {  // It waits for something else now.
+    state_.SetHopeless(job, false);
+    round.freed_room = true;
+  }
   for (const Task* task : turn.gang.obstructed)
     turn.waits.push_back({task->pod, Wait::Cause::kUnsupported, task->pod->obstacle});
   if (turn.gang.quorum.Met() || (!turn.waiting && turn.waits.empty())) {
@@ -131,7 +149,7 @@ void Scheduler::Conclude(Round& round, Turn& turn) {
     return;
   }
   Parked& parked = parked_[job.key];
-  parked.minds_jobs = turn.minds_jobs || std::ranges::any_of(turn.gang.pending, MindsNeighbours);
+  parked.minds_jobs = turn.minds_jobs || MindsArrivals(turn.gang);
   if (turn.explain) parked.explained_at = round.now;
 }
 
