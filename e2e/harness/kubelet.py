@@ -3,6 +3,7 @@
 Each Deployment whose command is `berth` runs as a local process, with its own arguments,
 environment, mounted Secrets and ConfigMaps, and ServiceAccount token. Without containers, mount
 paths become folders, container ports become loopback ports, and the token comes by $KUBECONFIG.
+Its status says whether that process runs. A DaemonSet's status is kept too, with no node to run on.
 """
 
 import base64
@@ -26,6 +27,11 @@ class _Running:
     template: Object
     daemon: Daemon
     started: float
+
+
+def _is_berth(workload: Object) -> bool:
+    container = workload["spec"]["template"]["spec"]["containers"][0]
+    return bool(container.get("command", [""])[0] == "berth")
 
 
 class Kubelet:
@@ -66,6 +72,7 @@ class Kubelet:
             # Whatever is missing or unreachable is tried again, as a kubelet would.
             with self._lock, suppress(ApiError, HTTPException, OSError):
                 self._sync_deployments()
+                self._sync_daemon_sets()
                 self._start_pods()
 
     def _start_pods(self) -> None:
@@ -76,8 +83,9 @@ class Kubelet:
                                   metadata={"resourceVersion": pod["metadata"]["resourceVersion"]})
 
     def _sync_deployments(self) -> None:
+        ours = [item for item in self._plane.api.all("Deployment") if _is_berth(item)]
         wanted = {key_of(item): item["spec"]["template"]
-                  for item in self._plane.api.all("Deployment") if item["spec"]["replicas"] > 0}
+                  for item in ours if item["spec"]["replicas"] > 0}
         for key, running in list(self._running.items()):
             crashed = not running.daemon.running and time.monotonic() - running.started > 2
             if crashed or wanted.get(key) != running.template:
@@ -85,11 +93,29 @@ class Kubelet:
             else:
                 self._mount(key, running.template["spec"])
         for key, template in wanted.items():
-            is_berth = template["spec"]["containers"][0].get("command", [""])[0] == "berth"
-            if is_berth and key not in self._running and key not in self._held:
+            if key not in self._running and key not in self._held:
                 with suppress(ApiError):
                     daemon = self._launch(key, template["spec"])
                     self._running[key] = _Running(template, daemon, time.monotonic())
+        for item in ours:
+            count = item["spec"]["replicas"]
+            ready = count if self._is_up(key_of(item)) else 0
+            self._report("Deployment", item, replicas=count, updatedReplicas=count,
+                         readyReplicas=ready, availableReplicas=ready)
+
+    def _sync_daemon_sets(self) -> None:
+        for item in self._plane.api.all("DaemonSet"):
+            self._report("DaemonSet", item, desiredNumberScheduled=0, currentNumberScheduled=0,
+                         updatedNumberScheduled=0, numberReady=0, numberAvailable=0)
+
+    def _is_up(self, key: str) -> bool:
+        return key in self._running and self._running[key].daemon.running
+
+    def _report(self, kind: str, item: Object, **status: int) -> None:
+        status["observedGeneration"] = item["metadata"]["generation"]
+        if any(item["status"].get(field, 0) != value for field, value in status.items()):
+            with suppress(ApiError):
+                self._plane.api.patch(kind, key_of(item), status=status)
 
     def _launch(self, key: str, pod: Object) -> Daemon:
         namespace, name = key.split("/")
