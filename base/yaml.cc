@@ -75,6 +75,16 @@ class Converter {
   size_t produced_ = 0;
 };
 
+// yaml-cpp's messages do not name these, and an editor does not show them.
+const char* InvisibleCause(const std::string& text) {
+  if (text.find("\n\t") != std::string::npos)
+    return "; the file is indented with tabs, and YAML needs spaces";
+  if (text.find("\xC2\xA0") != std::string::npos) return "; the file has no-break spaces";
+  if (text.find('\r') != std::string::npos && text.find('\n') == std::string::npos)
+    return "; its lines end in CR alone";
+  return "";
+}
+
 void Emit(const Json& json, YAML::Emitter& out) {
   if (json.IsObject()) {
     out << (json.Empty() ? YAML::Flow : YAML::Block) << YAML::BeginMap;
@@ -109,7 +119,8 @@ Result<std::vector<Json>> ParseYamlDocuments(const std::string& text) {
       if (!document.IsNull()) documents.push_back(std::move(document));
     }
   } catch (const YAML::Exception& error) {
-    return Invalid("line {}, column {}: {}", error.mark.line + 1, error.mark.column + 1, error.msg);
+    return Invalid("line {}, column {}: {}{}", error.mark.line + 1, error.mark.column + 1,
+                   error.msg, InvisibleCause(text));
   }
   return documents;
 }

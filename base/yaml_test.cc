@@ -30,6 +30,7 @@ TEST(Yaml, TextStaysTextWhenWritten) {
 TEST(Yaml, NamesWhatIsWrong) {
   EXPECT_THAT(Message(ParseYaml("a: 1\nb: [\n").status()), HasSubstr("line 3"));
   EXPECT_EQ(Message(ParseYaml("a: 1\na: 2\n").status()), "line 2: \"a\" is given twice");
+  EXPECT_THAT(Message(ParseYaml("a:\n\tb: 1\n\tc: 2").status()), HasSubstr("tabs"));
   EXPECT_THAT(Message(ParseYaml("&a [*a]").status()), HasSubstr("nested deeper"));
 }
 

@@ -1,5 +1,6 @@
 #include "cli/object_files.h"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_join.h>
 
 #include <filesystem>
@@ -77,6 +78,8 @@ class Reader {
     const std::string kind = object["kind"].TextOr(implied_kind);
     if (!object.IsObject() || kind.empty())
       return AtLine(object, Invalid("expected a Kubernetes object, with a kind"));
+    if (!std::ranges::all_of(kind, absl::ascii_isalnum))
+      return AtLine(object["kind"], Invalid("\"{}\" is not a kind", kind));
     if (kind.ends_with("List"))
       return object["items"].IsNull() ? Status()
                                       : Add(object.At("items"), kind.substr(0, kind.size() - 4));

@@ -188,6 +188,7 @@ TEST(Files, AFaultHasItsLineAndField) {
       {pod + "  - requests: {cpu: 64}", "requests belongs under resources"},
       {pod + "  - nodeSelector: {a: b}", "nodeSelector belongs one level further out"},
       {pod + "  - name: c\n  priorityClassName: hihg", "no PriorityClass hihg"},
+      {"kind: ' Node '", "\" Node \" is not a kind"},
       {"kind: pod", "line 1: unknown kind \"pod\"; the nearest is \"Pod\""},
       {"metadata: {name: p}", "line 1: expected a Kubernetes object"}};
   for (const auto& [text, message] : faults)

@@ -215,9 +215,12 @@ RC_GTEST_PROP(Scheduler, KeepsTheStateThatARestartWouldRebuild, ()) {
     churn.Step();
     churn.Settle();
   }
+  // Holds also change with time alone, which the periodic review picks up.
+  churn.now += 30s;
+  churn.Settle();
   Scene restarted(kConfigurations[seed % kConfigurations.size()]);
   churn.CopyTo(restarted);
-  // Whatever a restart would start or evict, an event should have led to already.
+  // Whatever a restart would start or evict, the running scheduler has already.
   RC_ASSERT(restarted.Run().empty() && restarted.evicted.empty());
 
   ClusterState& kept = churn.scheduler.state();
