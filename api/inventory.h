@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "api/fleet.pb.h"
+#include "api/inventory.pb.h"
 #include "base/status.h"
 #include "engine/fleet/free_room.h"
 

@@ -3,6 +3,7 @@
 namespace berth::api {
 
 constexpr const char* kAddOnGroup = "addon.open-cluster-management.io";
+constexpr const char* kRbacGroup = "rbac.authorization.k8s.io";
 constexpr const char* kClusterGroup = "cluster.open-cluster-management.io";
 
 const Kind kConfigMap{"", "v1", "ConfigMap", "configmaps"};
@@ -16,6 +17,19 @@ const Kind kPriorityClass{"scheduling.k8s.io", "v1", "PriorityClass", "priorityc
 const Kind kSecret{"", "v1", "Secret", "secrets"};
 const Kind kSelfSubjectAccessReview{"authorization.k8s.io", "v1", "SelfSubjectAccessReview",
                                     "selfsubjectaccessreviews"};
+
+const Kind kBatchJob{"batch", "v1", "Job", "jobs"};
+const Kind kClusterRole{kRbacGroup, "v1", "ClusterRole", "clusterroles"};
+const Kind kDaemonSet{"apps", "v1", "DaemonSet", "daemonsets"};
+const Kind kDeployment{"apps", "v1", "Deployment", "deployments"};
+const Kind kEvent{"", "v1", "Event", "events"};
+const Kind kNetworkPolicy{"networking.k8s.io", "v1", "NetworkPolicy", "networkpolicies"};
+const Kind kRole{kRbacGroup, "v1", "Role", "roles"};
+const Kind kRoleBinding{kRbacGroup, "v1", "RoleBinding", "rolebindings"};
+const Kind kServiceAccount{"", "v1", "ServiceAccount", "serviceaccounts"};
+const Kind kSubjectAccessReview{"authorization.k8s.io", "v1", "SubjectAccessReview",
+                                "subjectaccessreviews"};
+const Kind kTokenReview{"authentication.k8s.io", "v1", "TokenReview", "tokenreviews"};
 
 const Kind kCsiDriver{"storage.k8s.io", "v1", "CSIDriver", "csidrivers"};
 const Kind kCsiNode{"storage.k8s.io", "v1", "CSINode", "csinodes"};
@@ -48,9 +62,22 @@ const Kind kManifestWork{"work.open-cluster-management.io", "v1", "ManifestWork"
 const Kind kPlacement{kClusterGroup, "v1beta1", "Placement", "placements"};
 const Kind kPlacementDecision{kClusterGroup, "v1beta1", "PlacementDecision", "placementdecisions"};
 
-const Kind kPodGroup{"scheduling.volcano.sh", "v1beta1", "PodGroup", "podgroups"};
+const Kind kAddOnDeploymentConfig{kAddOnGroup, "v1alpha1", "AddOnDeploymentConfig",
+                                  "addondeploymentconfigs"};
+const Kind kClusterClaim{kClusterGroup, "v1alpha1", "ClusterClaim", "clusterclaims"};
+const Kind kManifestWorkReplicaSet{"work.open-cluster-management.io", "v1alpha1",
+                                   "ManifestWorkReplicaSet", "manifestworkreplicasets"};
 
+const Kind kCommand{"bus.volcano.sh", "v1alpha1", "Command", "commands"};
+const Kind kPodGroup{"scheduling.volcano.sh", "v1beta1", "PodGroup", "podgroups"};
 const Kind kQueue{"scheduling.volcano.sh", "v1beta1", "Queue", "queues"};
 const Kind kHyperNode{"topology.volcano.sh", "v1alpha1", "HyperNode", "hypernodes"};
+const Kind kVolcanoJob{"batch.volcano.sh", "v1alpha1", "Job", "jobs"};
+
+const Kind kNodeMetric{"slo.koordinator.sh", "v1alpha1", "NodeMetric", "nodemetrics"};
+const Kind kNodeSlo{"slo.koordinator.sh", "v1alpha1", "NodeSLO", "nodeslos"};
+
+const Kind kFleetJob{"berth.sh", "v1alpha1", "FleetJob", "fleetjobs"};
+const Kind kFleetQuery{"berth.sh", "v1alpha1", "FleetQuery", "fleetqueries"};
 
 }  // namespace berth::api

@@ -29,6 +29,9 @@ inline constexpr const char* kSystemNamespace = "berth-system";
 extern const Kind kConfigMap, kCrd, kLease, kNamespace, kNode, kPod, kPriorityClass, kSecret,
     kSelfSubjectAccessReview;
 
+extern const Kind kBatchJob, kClusterRole, kDaemonSet, kDeployment, kEvent, kNetworkPolicy, kRole,
+    kRoleBinding, kServiceAccount, kSubjectAccessReview, kTokenReview;
+
 extern const Kind kCsiDriver, kCsiNode, kCsiStorageCapacity, kStorageClass, kPersistentVolume,
     kPersistentVolumeClaim, kPodDisruptionBudget, kReplicaSet, kReplicationController,
     kResourceClaim, kService, kStatefulSet;
@@ -37,6 +40,12 @@ extern const Kind kAddOnPlacementScore, kAddOnTemplate, kClusterManagementAddOn,
     kManagedCluster, kManagedClusterAddOn, kManagedClusterSet, kManagedClusterSetBinding,
     kManifestWork, kPlacement, kPlacementDecision;
 
-extern const Kind kHyperNode, kPodGroup, kQueue;
+extern const Kind kAddOnDeploymentConfig, kClusterClaim, kManifestWorkReplicaSet;
+
+extern const Kind kCommand, kHyperNode, kPodGroup, kQueue, kVolcanoJob;
+
+extern const Kind kNodeMetric, kNodeSlo;
+
+extern const Kind kFleetJob, kFleetQuery;
 
 }  // namespace berth::api

@@ -39,12 +39,19 @@ class StopSignals {
 
 }  // namespace
 
-Status RunDaemon(const kube::Config& config, const DaemonOptions& options, const std::string& lease,
-                 const Component& component) {
+void DaemonFlags::AddTo(Command command) {
+  cluster.AddTo(command);
+  command.Add("--leader-elect", leader_elect,
+              "Work only while holding a Lease; true unless =false");
+  AddAddress(command, "--listen-address", listen_address, "For /healthz, /readyz and /metrics");
+}
+
+Status RunDaemon(const DaemonFlags& flags, const std::string& lease, const Component& component) {
+  BERTH_ASSIGN(const kube::Config config, flags.cluster.Find());
   const std::stop_source stop;
   const StopSignals signals(stop);
   Monitor monitor;
-  BERTH_ASSIGN(const auto server, MonitorServer::Start(options.listen_address, monitor));
+  BERTH_ASSIGN(const auto server, MonitorServer::Start(flags.listen_address, monitor));
   kube::Client client(config);
 
   std::atomic<bool> deposed = false;
@@ -55,7 +62,7 @@ Status RunDaemon(const kube::Config& config, const DaemonOptions& options, const
     client.Close();
     stop.request_stop();
   };
-  if (options.leader_elect && !election.emplace(config, lease).Acquire(stop.get_token(), depose)) {
+  if (flags.leader_elect && !election.emplace(config, lease).Acquire(stop.get_token(), depose)) {
     return {};
   }
   const Status status = component(client, monitor, stop.get_token());

@@ -1,8 +1,9 @@
 // The commands around the scheduler: scheduler, simulate, snapshot and explain.
 #include "api/object.h"
 #include "api/read_fields.h"
-#include "base/yaml.h"
+
 #include "cli/commands.h"
+#include "cli/daemon.h"
 #include "cli/reports.h"
 #include "cli/table.h"
 #include "kube/list_watch.h"
@@ -12,8 +13,22 @@
 namespace berth::cli {
 namespace {
 
+// Each command binds and reads its own.
+struct Flags {
+  DaemonFlags daemon;
+  std::string accelerators;
+  std::string output;
+  std::vector<std::string> scheduler_names;
+  std::string scheduler_conf;
+  bool dry_run = false;
+  std::vector<std::string> files;
+  bool one_by_one = false;
+  const api::Kind* explained_kind = nullptr;
+  std::string explained_name;
+};
+
 Result<engine::Registry> Plugins(const Flags& flags) {
-  BERTH_ASSIGN(const engine::AcceleratorCatalog catalog, LoadAccelerators(flags));
+  BERTH_ASSIGN(const engine::AcceleratorCatalog catalog, LoadAccelerators(flags.accelerators));
   std::vector<std::string> resources;
   for (const engine::AcceleratorType& type : catalog) resources.push_back(type.resource);
   return engine::BuiltInPlugins(resources);
@@ -30,21 +45,15 @@ Status ListAll(kube::Client& client, const api::Feed& feed,
   return feed.optional ? IgnoreNotFound(status) : status;
 }
 
-void Print(const Json& json, const std::string& format) {
-  fmt::print("{}", format == "json" ? json.Dump() + "\n" : ToYaml(json));
-}
-
-}  // namespace
-
 Status SchedulerCommand(const Flags& flags) {
   scheduler::Options options{.names = {flags.scheduler_names.begin(), flags.scheduler_names.end()},
                              .configuration = flags.scheduler_conf,
                              .dry_run = flags.dry_run};
   if (options.names.empty()) options.names = {"berth"};
   BERTH_ASSIGN(options.plugins, Plugins(flags));
-  Flags effective = flags;
-  effective.daemon.leader_elect &= !flags.dry_run;  // A Lease would be a write.
-  return RunComponent(effective, "berth-scheduler", options, scheduler::Run);
+  DaemonFlags daemon = flags.daemon;
+  daemon.leader_elect &= !flags.dry_run;  // A Lease would be a write.
+  return RunDaemon(daemon, "berth-scheduler", options, scheduler::Run);
 }
 
 Status SimulateCommand(const Flags& flags) {
@@ -67,7 +76,7 @@ Status SimulateCommand(const Flags& flags) {
 }
 
 Status SnapshotCommand(const Flags& flags) {
-  BERTH_ASSIGN(const kube::Config config, FindCluster(flags));
+  BERTH_ASSIGN(const kube::Config config, flags.daemon.cluster.Find());
   kube::Client client(config);
   Json list{{"apiVersion", "v1"}, {"kind", "List"}, {"items", Json::Array()}};
   for (const api::Feed& feed : api::Feeds()) {
@@ -81,10 +90,10 @@ Status SnapshotCommand(const Flags& flags) {
 
 Status ExplainCommand(const Flags& flags) {
   BERTH_ASSIGN(auto profile, LoadProfile(flags));
-  BERTH_ASSIGN(const kube::Config config, FindCluster(flags));
+  BERTH_ASSIGN(const kube::Config config, flags.daemon.cluster.Find());
   kube::Client client(config);
-  const api::Kind& kind = flags.explained_kind == "pod" ? api::kPod : api::kPodGroup;
-  const std::string key = Json(flags.ns).TextOr(config.ns) + "/" + flags.explained_name;
+  const api::Kind& kind = *flags.explained_kind;
+  const std::string key = config.ns + "/" + flags.explained_name;
 
   std::set<std::string> names(flags.scheduler_names.begin(), flags.scheduler_names.end());
   std::vector<InputObject> objects;
@@ -112,6 +121,61 @@ Status ExplainCommand(const Flags& flags) {
   if (!said.empty() && explanation.find(said) == std::string::npos)
     fmt::print("\n{}", FormatTable({{"Its scheduler last said:", said}}));
   return {};
+}
+
+void AddConfiguration(Command command, Flags& flags) {
+  command.Add("--scheduler-conf", flags.scheduler_conf, "A configuration file in Volcano's format");
+  AddAccelerators(command, flags.accelerators);
+}
+
+void AddSchedulerNames(Command command, Flags& flags, const std::string& fallback) {
+  command
+      .Add("--scheduler-name", flags.scheduler_names,
+           "Take the pods with this schedulerName; repeatable")
+      .OnePerFlag()
+      .DefaultText(fallback);
+}
+
+void AddScheduler(Command command) {
+  Flags& flags = command.Runs(SchedulerCommand);
+  flags.daemon.AddTo(command);
+  AddConfiguration(command, flags);
+  AddSchedulerNames(command, flags, "berth");
+  command.Add("--dry-run", flags.dry_run, "Log the decisions, and write nothing");
+}
+
+void AddSimulate(Command command) {
+  Flags& flags = command.Runs(SimulateCommand);
+  AddConfiguration(command, flags);
+  command.Add("-f,--filename", flags.files, "Files or folders; - for standard input").Required();
+  command.Add("--one-by-one", flags.one_by_one,
+              "Decide each pod in file order, with no retry and no eviction");
+  AddOutput(command, flags.output);
+}
+
+void AddSnapshot(Command command) {
+  Flags& flags = command.Runs(SnapshotCommand);
+  flags.daemon.cluster.AddTo(command);
+  AddOutput(command, flags.output);
+}
+
+void AddExplain(Command command, const api::Kind& kind) {
+  Flags& flags = command.Runs(ExplainCommand);
+  flags.explained_kind = &kind;
+  command.Add("name", flags.explained_name, "Its name").Required();
+  flags.daemon.cluster.AddWithNamespace(command);
+  AddConfiguration(command, flags);
+  AddSchedulerNames(command, flags, "the pod's own");
+}
+
+}  // namespace
+
+void AddSchedulerCommands(Command berth, Command explain) {
+  AddScheduler(berth.Sub("scheduler", "Bind this cluster's pods"));
+  AddSimulate(berth.Sub("simulate", "Schedule the objects in files, with no server"));
+  AddSnapshot(berth.Sub("snapshot", "Print what the scheduler reads of a cluster, for simulate"));
+  AddExplain(explain.Sub("pod", "Why a pod waits"), api::kPod);
+  AddExplain(explain.Sub("podgroup", "Why a PodGroup waits"), api::kPodGroup);
 }
 
 }  // namespace berth::cli

@@ -2,11 +2,9 @@
 
 #include <list>
 
-#include "hub/addons/deploy_controller.h"
-#include "hub/addons/install_controller.h"
 #include "hub/crds.h"
 #include "hub/fleet_server.h"
-#include "hub/placement/placement_controller.h"
+#include "hub/parts.h"
 #include "hub/registry/cluster_sets.h"
 #include "hub/registry/join_tokens.h"
 #include "kube/persist.h"
@@ -21,18 +19,22 @@ Result<bool> RunsOcm(kube::Client& client) {
 }
 
 // The parts that deal with the clusters themselves.
-struct Registry {
-  Registry(kube::Client& client, Caches& caches, pki::KeyPair authority, const Options& options)
-      : enrolment(client, caches.clusters, std::move(authority), options.certificate_lifetime),
-        clusters(client, caches),
-        works(client, caches),
-        inventories(client, caches) {}
-
-  Enrolment enrolment;
-  ClusterController clusters;
-  WorkController works;
-  Inventories inventories;
-};
+void AddRegistry(Assembly& hub, pki::KeyPair authority, const Options& options) {
+  Caches& caches = hub.caches;
+  hub.informers.insert({&caches.installations, &caches.works});
+  auto clusters = std::make_unique<ClusterController>(hub.client, caches);
+  auto works = std::make_unique<WorkController>(hub.client, caches);
+  const FleetServer::Parts parts{
+      hub.Keep<Enrolment>(hub.client, caches.clusters, std::move(authority),
+                          options.certificate_lifetime),
+      *clusters, *works, hub.Keep<Inventories>(hub), hub.monitor};
+  hub.controllers.push_back(std::move(clusters));
+  hub.controllers.push_back(std::move(works));
+  hub.controllers.push_back(MakeClusterSetController(hub.client, caches));
+  hub.controllers.push_back(MakeBindingController(hub.client, caches));
+  hub.servers.emplace_back(
+      [parts, &options] { return FleetServer::Start(options.grpc_address, parts); });
+}
 
 }  // namespace
 
@@ -49,49 +51,32 @@ Status Run(kube::Client& client, const Options& options, Monitor& monitor,
     return !beside_ocm || name == "placement";
   };
 
-  Caches caches(client);
-  std::vector<kube::InformerBase*> needed{&caches.clusters,   &caches.sets,      &caches.bindings,
-                                          &caches.placements, &caches.decisions, &caches.scores};
-  if (runs("registry") || runs("addons")) {
+  Assembly hub(client, monitor, options.placement, beside_ocm);
+  if (runs("registry") || runs("addons") || runs("fleetjobs")) {
     BERTH_TRY(kube::Persist("installing CRDs", stop, [&] { return InstallCrds(client, stop); }));
-    needed.insert(needed.end(),
-                  {&caches.addons, &caches.templates, &caches.installations, &caches.works});
   }
-
-  FleetView view(caches);
-  std::vector<std::unique_ptr<Controller>> controllers;
-  std::optional<Registry> registry;
-  if (runs("placement"))
-    controllers.push_back(MakePlacementController(client, caches, view, beside_ocm));
-  if (runs("addons")) {
-    controllers.push_back(MakeInstallController(client, caches, view));
-    controllers.push_back(MakeDeployController(client, caches, view));
-  }
+  if (runs("placement")) AddPlacement(hub);
+  if (runs("fleetjobs")) AddFleetJobs(hub, options.placement);
+  if (runs("addons")) AddAddons(hub);
   if (runs("registry")) {
     BERTH_ASSIGN(pki::KeyPair authority,
                  kube::Persist("preparing the CA", stop, [&] { return EnsureAuthority(client); }));
-    registry.emplace(client, caches, std::move(authority), options);
-    controllers.push_back(MakeClusterSetController(client, caches));
-    controllers.push_back(MakeBindingController(client, caches));
+    AddRegistry(hub, std::move(authority), options);
   }
 
-  const kube::RunningInformers informers(needed);
+  const kube::RunningInformers informers({hub.informers.begin(), hub.informers.end()});
   if (!informers.AwaitSync(stop)) return {};
   std::list<kube::Workers> workers;
-  for (const auto& controller : controllers) workers.push_back(controller->Start());
-  std::unique_ptr<FleetServer> server;
-  if (registry) {
-    workers.push_back(registry->clusters.Start());
-    workers.push_back(registry->works.Start());
-    BERTH_ASSIGN(server, FleetServer::Start(options.grpc_address,
-                                            {registry->enrolment, registry->clusters,
-                                             registry->works, registry->inventories, monitor}));
+  for (const auto& controller : hub.controllers) workers.push_back(controller->Start());
+  std::vector<std::shared_ptr<void>> servers;
+  for (const Assembly::Opener& open : hub.servers) {
+    BERTH_ASSIGN(servers.emplace_back(), open());
   }
   monitor.ready = true;
   log::Info("the hub is running");
 
   do {
-    const Status swept = registry ? DeleteOldTokens(client, stop) : Status();
+    const Status swept = runs("registry") ? DeleteOldTokens(client, stop) : Status();
     if (!swept.ok()) log::Warn("deleting old join tokens: {}", Message(swept));
   } while (Sleep(stop, 1h));
   return {};

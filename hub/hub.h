@@ -5,15 +5,17 @@
 #include <string>
 
 #include "base/monitor.h"
+#include "hub/placement/options.h"
 #include "kube/client.h"
 
 namespace berth::hub {
 
 struct Options {
-  // Of "placement", "registry" and "addons". Empty for all that do not clash with OCM.
+  // Of "placement", "fleetjobs", "registry" and "addons". Empty for all that do not clash with OCM.
   std::set<std::string> controllers;
   std::string grpc_address;
   Duration certificate_lifetime{};
+  PlacementOptions placement;
 };
 
 // Runs the hub until `stop`.

@@ -1,6 +1,6 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
-  - addon-template.yaml
+  - addon
   - placement.yaml
   - cluster-management-addon.yaml

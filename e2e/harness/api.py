@@ -12,32 +12,49 @@ Object = dict[str, Any]
 _CLUSTER = "cluster.open-cluster-management.io"
 _ADDON = "addon.open-cluster-management.io/v1alpha1"
 _RBAC = "rbac.authorization.k8s.io/v1"
-# Kinds that are not listed are in v1.
+# Kinds that are not listed are in v1. Volcano's Job goes by VolcanoJob.
 API_VERSIONS = {
+    "AddOnDeploymentConfig": _ADDON,
     "AddOnPlacementScore": f"{_CLUSTER}/v1alpha1",
     "AddOnTemplate": _ADDON,
+    "ClusterClaim": f"{_CLUSTER}/v1alpha1",
     "ClusterManagementAddOn": _ADDON,
     "ClusterManager": "operator.open-cluster-management.io/v1",
     "ClusterRole": _RBAC,
     "ClusterRoleBinding": _RBAC,
+    "Command": "bus.volcano.sh/v1alpha1",
     "CustomResourceDefinition": "apiextensions.k8s.io/v1",
+    "DaemonSet": "apps/v1",
     "Deployment": "apps/v1",
+    "FleetJob": "berth.sh/v1alpha1",
+    "FleetQuery": "berth.sh/v1alpha1",
+    "HyperNode": "topology.volcano.sh/v1alpha1",
+    "Job": "batch/v1",
     "Lease": "coordination.k8s.io/v1",
     "ManagedCluster": f"{_CLUSTER}/v1",
     "ManagedClusterAddOn": _ADDON,
     "ManagedClusterSet": f"{_CLUSTER}/v1beta2",
     "ManagedClusterSetBinding": f"{_CLUSTER}/v1beta2",
     "ManifestWork": "work.open-cluster-management.io/v1",
+    "ManifestWorkReplicaSet": "work.open-cluster-management.io/v1alpha1",
+    "NetworkPolicy": "networking.k8s.io/v1",
+    "NodeMetric": "slo.koordinator.sh/v1alpha1",
+    "NodeSLO": "slo.koordinator.sh/v1alpha1",
     "Placement": f"{_CLUSTER}/v1beta1",
     "PlacementDecision": f"{_CLUSTER}/v1beta1",
     "PodDisruptionBudget": "policy/v1",
     "PodGroup": "scheduling.volcano.sh/v1beta1",
     "PriorityClass": "scheduling.k8s.io/v1",
     "Queue": "scheduling.volcano.sh/v1beta1",
+    "ReplicaSet": "apps/v1",
     "ResourceClaim": "resource.k8s.io/v1",
+    "Role": _RBAC,
+    "RoleBinding": _RBAC,
+    "StatefulSet": "apps/v1",
     "StorageClass": "storage.k8s.io/v1",
     "ValidatingAdmissionPolicy": "admissionregistration.k8s.io/v1",
     "ValidatingAdmissionPolicyBinding": "admissionregistration.k8s.io/v1",
+    "VolcanoJob": "batch.volcano.sh/v1alpha1",
     "Widget": "example.com/v1",
 }
 
@@ -85,7 +102,8 @@ class Api:
              suffix: str = "") -> Object:
         version = API_VERSIONS.get(kind, "v1")
         namespace, _, name = key.rpartition("/")
-        plural = kind.lower().removesuffix("y") + {"s": "es", "y": "ies"}.get(kind[-1], "s")
+        singular = kind.removeprefix("Volcano").lower()
+        plural = singular.removesuffix("y") + {"s": "es", "y": "ies"}.get(kind[-1], "s")
         parts = ["api" if version == "v1" else "apis", version,
                  namespace and f"namespaces/{namespace}", plural, name]
         path = "/" + "/".join(filter(None, parts)) + suffix
@@ -105,7 +123,9 @@ class Api:
 
     def create(self, *items: Object) -> None:
         for item in items:
-            self.call("POST", item["kind"], item["metadata"].get("namespace", "") + "/", item)
+            volcano = item["apiVersion"] == API_VERSIONS["VolcanoJob"]
+            kind = "VolcanoJob" if volcano else item["kind"]
+            self.call("POST", kind, item["metadata"].get("namespace", "") + "/", item)
 
     def patch(self, kind: str, key: str, **changes: Any) -> None:
         self.call("PATCH", kind, key, changes, "/status" if "status" in changes else "")

@@ -12,7 +12,7 @@ def new(kind: str, key: str, /, labels: Object | None = None, annotations: Objec
         **fields: Any) -> Object:
     namespace, _, name = key.rpartition("/")
     metadata = {"name": name, "namespace": namespace, "labels": labels, "annotations": annotations}
-    return {"apiVersion": API_VERSIONS.get(kind, "v1"), "kind": kind,
+    return {"apiVersion": API_VERSIONS.get(kind, "v1"), "kind": kind.removeprefix("Volcano"),
             "metadata": {field: value for field, value in metadata.items() if value}, **fields}
 
 

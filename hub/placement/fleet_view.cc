@@ -30,7 +30,7 @@ bool HasExpiredScore(const engine::ClusterTable& table, engine::Slot slot,
 
 }  // namespace
 
-FleetView::FleetView(Caches& caches) : caches_(caches) {
+FleetView::FleetView(Caches& caches, const PlacementOptions& /*options*/) : caches_(caches) {
   caches.clusters.OnChange(std::bind_front(&FleetView::FollowClusters, this));
   caches.scores.OnChange(std::bind_front(&FleetView::FollowScores, this));
   caches.sets.OnChange([this](const ObjectPointer& before, const ObjectPointer& after) {

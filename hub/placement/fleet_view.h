@@ -8,6 +8,7 @@
 
 #include "engine/fleet/decision.h"
 #include "hub/caches.h"
+#include "hub/placement/options.h"
 
 namespace berth::hub {
 
@@ -15,7 +16,7 @@ namespace berth::hub {
 // the controllers, so that it has taken a change in by the time they hear of it.
 class FleetView {
  public:
-  explicit FleetView(Caches& caches);
+  FleetView(Caches& caches, const PlacementOptions& options);
 
   // Told whenever a change bears on a Placement's decision. Set it before the caches run.
   void OnStale(std::function<void(const std::string& placement_key)> listener) {

@@ -4,8 +4,8 @@
 
 namespace berth::hub {
 
-Inventories::Inventories(kube::Client& client, Caches& caches)
-    : clusters_(caches.clusters), publisher_(client) {
+Inventories::Inventories(Assembly& hub) : clusters_(hub.caches.clusters), publisher_(hub.client) {
+  Caches& caches = hub.caches;
   caches.clusters.OnChange([this](const ObjectPointer& before, const ObjectPointer& after) {
     if (after && !api::IsDeleting(*after)) return;
     const std::string& name = api::Name(after ? *after : *before);

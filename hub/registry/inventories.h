@@ -5,7 +5,7 @@
 #include <string>
 
 #include "api/inventory.h"
-#include "hub/caches.h"
+#include "hub/assembly.h"
 #include "kube/score_publisher.h"
 
 namespace berth::hub {
@@ -13,7 +13,7 @@ namespace berth::hub {
 // Every cluster's nodes as its agent last reported them, and the scores that follow. Thread-safe.
 class Inventories {
  public:
-  Inventories(kube::Client& client, Caches& caches);
+  explicit Inventories(Assembly& hub);
 
   Status Record(const std::string& cluster, const v1::InventoryUpdate& update);
 

@@ -3,6 +3,8 @@ kind: Kustomization
 resources:
   - namespace.yaml
   - rbac.yaml
+  - rbac-addons.yaml
+  - rbac-placement.yaml
   - admission.yaml
   - service.yaml
   - deployment.yaml

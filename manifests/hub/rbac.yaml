@@ -10,13 +10,17 @@ rules:
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
     resourceNames:
+      - addondeploymentconfigs.addon.open-cluster-management.io
       - addonplacementscores.cluster.open-cluster-management.io
       - addontemplates.addon.open-cluster-management.io
       - clustermanagementaddons.addon.open-cluster-management.io
+      - fleetjobs.berth.sh
+      - fleetqueries.berth.sh
       - managedclusteraddons.addon.open-cluster-management.io
       - managedclusters.cluster.open-cluster-management.io
       - managedclustersetbindings.cluster.open-cluster-management.io
       - managedclustersets.cluster.open-cluster-management.io
+      - manifestworkreplicasets.work.open-cluster-management.io
       - manifestworks.work.open-cluster-management.io
       - placementdecisions.cluster.open-cluster-management.io
       - placements.cluster.open-cluster-management.io
@@ -41,10 +45,10 @@ rules:
     resources: [managedclustersets]
     verbs: [list, watch, create, update]
   - apiGroups: [cluster.open-cluster-management.io]
-    resources: [managedclustersetbindings, placements]
+    resources: [managedclustersetbindings]
     verbs: [get, list, watch]
   - apiGroups: [cluster.open-cluster-management.io]
-    resources: [placementdecisions, addonplacementscores]
+    resources: [addonplacementscores]
     verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [cluster.open-cluster-management.io]
     resources:
@@ -52,18 +56,10 @@ rules:
       - managedclusters/status
       - managedclustersetbindings/status
       - managedclustersets/status
-      - placementdecisions/status
-      - placements/status
     verbs: [patch]
-  - apiGroups: [addon.open-cluster-management.io]
-    resources: [clustermanagementaddons, addontemplates]
-    verbs: [get, list, watch]
   - apiGroups: [addon.open-cluster-management.io]
     resources: [managedclusteraddons]
     verbs: [list, watch, create, patch, delete]
-  - apiGroups: [addon.open-cluster-management.io]
-    resources: [managedclusteraddons/status]
-    verbs: [patch]
   - apiGroups: [work.open-cluster-management.io]
     resources: [manifestworks]
     verbs: [get, list, watch, create, update, patch, delete]

@@ -1,0 +1,76 @@
+#include "cli/command.h"
+
+#include <CLI/CLI.hpp>
+
+namespace berth::cli {
+
+Option Option::Required() const { return Option(option_->required()); }
+
+Option Option::OneOf(const std::vector<std::string>& choices) const {
+  return Option(option_->transform(CLI::IsMember(choices, CLI::ignore_case)));
+}
+
+Option Option::Check(const std::function<std::string(const std::string&)>& check) const {
+  return Option(option_->check(check));
+}
+
+Option Option::CommaSeparated() const { return Option(option_->delimiter(',')); }
+Option Option::OnePerFlag() const { return Option(option_->allow_extra_args(false)); }
+Option Option::Excludes(Option other) const { return Option(option_->excludes(other.option_)); }
+
+Option Option::Placeholder(const std::string& text) const {
+  return Option(option_->type_name(text));
+}
+
+Option Option::DefaultText(const std::string& text) const {
+  return Option(option_->default_str(text));
+}
+
+int Command::Main(const std::string& purpose, const std::string& version,
+                  const std::function<void(Command)>& define, int argc, char** argv) {
+  CLI::App app(purpose, "berth");
+  app.set_version_flag("--version", version);
+  app.require_subcommand(1);
+  app.option_defaults()->always_capture_default();
+  Status outcome;
+  define({&app, &outcome});
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+  if (outcome.ok()) return 0;
+  fmt::print(stderr, "error: {}\n", Message(outcome));
+  return 1;
+}
+
+Command Command::Sub(const std::string& name, const std::string& purpose) const {
+  return {app_->add_subcommand(name, purpose)->ignore_case(), outcome_};
+}
+
+Command Command::Group(const std::string& name, const std::string& purpose) const {
+  return {app_->add_subcommand(name, purpose)->require_subcommand(1), outcome_};
+}
+
+Option Command::Add(const std::string& name, std::string& value, const std::string& purpose) const {
+  return Option(app_->add_option(name, value, purpose));
+}
+
+Option Command::Add(const std::string& name, int64_t& value, const std::string& purpose) const {
+  return Option(app_->add_option(name, value, purpose));
+}
+
+Option Command::Add(const std::string& name, bool& value, const std::string& purpose) const {
+  return Option(app_->add_flag(name, value, purpose));
+}
+
+Option Command::Add(const std::string& name, std::vector<std::string>& values,
+                    const std::string& purpose) const {
+  return Option(app_->add_option(name, values, purpose)->default_str(""));
+}
+
+void Command::OnRun(std::function<Status()> run) const {
+  app_->callback([outcome = outcome_, run = std::move(run)] { *outcome = run(); });
+}
+
+}  // namespace berth::cli

@@ -1,0 +1,17 @@
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: berth-hub-addons}
+rules:
+  - apiGroups: [addon.open-cluster-management.io]
+    resources: [clustermanagementaddons, addontemplates]
+    verbs: [get, list, watch]
+  - apiGroups: [addon.open-cluster-management.io]
+    resources: [managedclusteraddons/status]
+    verbs: [patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: berth-hub-addons}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: berth-hub-addons}
+subjects:
+  - {kind: ServiceAccount, name: berth-hub, namespace: berth-system}
