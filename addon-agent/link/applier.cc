@@ -1,27 +1,19 @@
 #include "addon-agent/link/applier.h"
 
-#include "api/object.h"
+#include <algorithm>
+
+#include "addon-agent/link/feedback.h"
 #include "base/crypto.h"
 
 namespace berth::addon_agent {
 namespace {
 
-ObjectId IdOf(const kube::Ref& ref) { return {ref.kind.group, ref.kind.name, ref.ns, ref.name}; }
+using Strategy = ObjectPolicy::Strategy;
 
-bool Is(const api::Kind& kind, const ObjectId& id) {
-  return id.group == kind.group && id.kind == kind.name;
-}
-
-// Lets a manifest be pasted from `kubectl get -o yaml`.
-void DropServerFields(Json& manifest, const kube::Ref& ref) {
-  manifest.Erase("status");
-  Json& metadata = manifest.At("metadata");
-  for (const char* field :
-       {"uid", "resourceVersion", "creationTimestamp", "generation", "managedFields"}) {
-    metadata.Erase(field);
-  }
-  if (ref.ns.empty()) metadata.Erase("namespace");
-}
+// Everything is read and applied afresh this often, in case a watch has stalled.
+constexpr Duration kRefreshPeriod = 1min;
+// Between two repairs of one object, so that a dispute with another controller stays slow.
+constexpr Duration kRepairGap = 5s;
 
 void Describe(const Json& manifest, v1::ManifestReport& report) {
   const auto [group, version] = api::SplitApiVersion(manifest["apiVersion"].Text());
@@ -32,167 +24,227 @@ void Describe(const Json& manifest, v1::ManifestReport& report) {
   report.set_name(api::Name(manifest));
 }
 
+void Add(v1::ManifestReport& report, const api::Condition& condition) {
+  v1::Condition& added = *report.add_conditions();
+  added.set_type(condition.type);
+  if (condition.status) added.set_status(*condition.status);
+  added.set_reason(condition.reason);
+  added.set_message(condition.message);
+}
+
+const std::string& VersionOf(const Json& live) {
+  return live["metadata"]["resourceVersion"].Text();
+}
+
+std::string ContentHash(Json live) {
+  live.Erase("status");
+  live.At("metadata").Erase("resourceVersion");
+  return Sha256Hex(live.Dump());
+}
+
+Delivery* Settled(Deliveries& deliveries, const kube::Ref& ref, const v1::Work& work) {
+  const auto found = deliveries.find(ObjectId::Of(ref));
+  return found != deliveries.end() && found->second.settled_for == work.uid() ? &found->second
+                                                                              : nullptr;
+}
+
+// An object that has completed for a work stays so, and is not run again.
+void NoteCompletion(const Target& target, const Json& state, const v1::Work& work,
+                    Deliveries& deliveries) {
+  for (const api::Condition& condition : JudgeConditions(target.policy.condition_rules, state)) {
+    const auto found = deliveries.find(ObjectId::Of(target.ref));
+    if (condition.type != "Complete" || condition.status != true || found == deliveries.end())
+      continue;
+    if (!found->second.uid.empty() && found->second.uid != api::Uid(state)) continue;
+    found->second.settled_for = work.uid();
+    found->second.complete = true;
+  }
+}
+
 }  // namespace
 
-v1::WorkReport Applier::Apply(const v1::Work& work) {
-  v1::WorkReport report;
+Applier::Pass Applier::Apply(const v1::Work& work) {
+  Pass pass{.revisit = kRefreshPeriod};
   const Result<Json> spec = Json::Parse(work.spec_json());
   if (const Status valid = spec.ok() ? CheckSupported(*spec) : spec.status(); !valid.ok()) {
-    report.set_problem(Message(valid));
-    return report;
+    pass.report.set_problem(Message(valid));
+    return pass;
   }
-  for (const std::string& field : IgnoredFields(*spec)) report.add_ignored_fields(field);
+  for (const std::string& field : IgnoredFields(*spec)) pass.report.add_ignored_fields(field);
   const Json& manifests = (*spec)["workload"]["manifests"];
-  for (const Json& manifest : manifests.Items()) Describe(manifest, *report.add_manifests());
 
-  Deliveries deliveries = ledger_.Of(work.name());
+  std::map<size_t, Target> targets;
   std::set<ObjectId> wanted;
-  bool all_applied = true;
-  for (const size_t index : ApplyOrder(manifests)) {
-    const Json& manifest = manifests.Items()[index];
-    v1::ManifestReport& result = *report.mutable_manifests(static_cast<int>(index));
-    const Result<kube::Ref> ref = Locate(manifest);
-    Status status = ref.status();
-    if (ref.ok()) {
-      result.set_resource(ref->kind.plural);
-      status = wanted.insert(IdOf(*ref)).second
-                   ? ApplyObject(work.name(), manifest, *ref, PolicyFor(*spec, manifest, *ref),
-                                 deliveries)
-                   : Invalid("is listed twice");
+  std::vector<kube::Ref> refs;
+  for (const Json& manifest : manifests.Items()) {
+    const auto index = static_cast<size_t>(pass.report.manifests_size());
+    v1::ManifestReport& result = *pass.report.add_manifests();
+    Describe(manifest, result);
+    Result<kube::Ref> ref = Locate(discovery_, manifest);
+    if (ref.ok() && !wanted.insert(ObjectId::Of(*ref)).second) ref = Invalid("is listed twice");
+    if (!ref.ok()) {
+      result.set_problem(Message(ref.status()));
+      Add(result, {"Available", false, "ResourceNotAvailable", ""});
+      continue;
     }
-    result.set_problem(Message(status));
-    all_applied &= status.ok();
+    result.set_resource(ref->kind.plural);
+    targets.emplace(index, Target{manifest, *ref, PolicyFor(*spec, manifest, *ref)});
+    refs.push_back(*ref);
+  }
+  watch_.Follow(work.name(), refs);
+
+  Memory& memory = MemoryOf(work);
+  Deliveries deliveries = ledger_.Of(work.name());
+  ObjectWriter writer(client_, ledger_, work.name(), work.uid(), manifests, deliveries);
+  for (const size_t index : ApplyOrder(manifests)) {
+    const auto found = targets.find(index);
+    if (found == targets.end()) continue;
+    const Target& target = found->second;
+    Sighting& sighting = memory.sightings[ObjectId::Of(target.ref)];
+    if (!sighting.version || sighting.version != watch_.VersionOf(target.ref)) {
+      Visit(target, {work, deliveries, writer}, sighting);
+    }
+    if (!sighting.version) pass.revisit = kRepairGap;
+    pass.report.mutable_manifests(static_cast<int>(index))->MergeFrom(sighting.report);
   }
 
   // A manifest that failed may be the replacement of one that would be removed.
-  Status status = all_applied ? Prune(work.name(), *spec, wanted, deliveries) : Status();
-  status.Update(ledger_.Save(work.name(), deliveries));
+  const bool all_applied = std::ranges::all_of(
+      pass.report.manifests(), [](const auto& result) { return result.problem().empty(); });
+  const Result<std::string> remaining =
+      all_applied ? remover_.Prune(work.name(), *spec, wanted, deliveries) : std::string();
+  if (remaining.ok() && !remaining->empty()) pass.revisit = kRepairGap;
+  const Status saved = ledger_.Save(work.name(), deliveries);
+  if (!saved.ok()) memories_.erase(work.name());  // What was learnt must be learnt again.
+  pass.report.set_problem(Message(remaining.ok() ? saved : remaining.status()));
+  return pass;
+}
+
+void Applier::Forget(const std::string& work) {
+  watch_.Follow(work, {});
+  memories_.erase(work);
+}
+
+Applier::Memory& Applier::MemoryOf(const v1::Work& work) {
+  Memory& memory = memories_[work.name()];
+  const std::string version = fmt::format("{}/{}", work.uid(), work.generation());
+  if (memory.work_version != version || Stopwatch::now() - memory.since >= kRefreshPeriod) {
+    memory = {version, Stopwatch::now()};
+  }
+  return memory;
+}
+
+void Applier::Visit(const Target& target, const Context& context, Sighting& sighting) {
+  Result<Json> live = client_.Find(target.ref);
+  const bool seen_before = sighting.version.has_value();
+  // The watch is about to tell how the object ended, such as a Job deleted as soon as it completed.
+  if (live.ok() && live->IsNull() && seen_before &&
+      !watch_.VersionOf(target.ref).value_or("").empty()) {
+    return;
+  }
+
+  v1::ManifestReport& report = sighting.report;
+  report.Clear();
+  sighting.version.reset();
+  for (const Json& rule : target.policy.condition_rules.Items()) {
+    report.add_ruled_conditions(rule["condition"].Text());
+  }
+  if (!live.ok()) {
+    report.set_problem(Message(live.status()));
+    Add(report, {"Available", std::nullopt, "FetchingResourceFailed", report.problem()});
+    return;
+  }
+
+  if (live->IsNull() && seen_before) {
+    NoteCompletion(target, watch_.LastStateOf(target.ref), context.work, context.deliveries);
+  }
+  const Status status = Converge(target, context, sighting, *live);
   report.set_problem(Message(status));
-  return report;
+  if (absl::IsAlreadyExists(status)) report.set_problem_reason("AlreadyExists");
+  if (absl::IsAborted(status) && !target.policy.force) report.set_problem_reason("ApplyConflict");
+  Observe(target, context, *live, report);
 }
 
-Status Applier::Remove(const std::string& work, const Json& spec) {
-  Deliveries deliveries = ledger_.Of(work);
-  // The spec may have come to orphan something just before the work was deleted.
-  for (const Json& manifest : spec["workload"]["manifests"].Items()) {
-    const Result<kube::Ref> ref = Locate(manifest);
-    if (absl::IsNotFound(ref.status()) || absl::IsInvalidArgument(ref.status())) continue;
-    BERTH_TRY(ref.status());
-    const auto delivery = deliveries.find(IdOf(*ref));
-    if (delivery != deliveries.end())
-      delivery->second.orphan = PolicyFor(spec, manifest, *ref).orphan;
-  }
-  BERTH_TRY(Prune(work, spec, {}, deliveries));
-  return ledger_.Save(work, {});
-}
-
-Status Applier::Prune(const std::string& work, const Json& spec, const std::set<ObjectId>& kept,
-                      Deliveries& deliveries) {
-  // CRDs go last, once the work's own objects no longer keep them in use.
-  for (const bool crds : {false, true}) {
-    for (const auto& [id, delivery] : Deliveries(deliveries)) {
-      if (kept.contains(id) || Is(api::kCrd, id) != crds) continue;
-      BERTH_TRY(RemoveObject(work, spec, id, delivery));
-      deliveries.erase(id);
+Status Applier::Converge(const Target& target, const Context& context, Sighting& sighting,
+                         Json& live) {
+  const Strategy strategy = target.policy.strategy;
+  const std::string version = VersionOf(live);
+  const Delivery* settled = Settled(context.deliveries, target.ref, context.work);
+  if (settled == nullptr && strategy == Strategy::kCreateOnce) {
+    if (!live.IsNull()) {
+      live = {};
+      return Error(Code::kAlreadyExists, "exists already, and this work did not create it");
     }
-  }
-  return {};
-}
-
-Result<kube::Ref> Applier::Locate(const Json& manifest) {
-  if (manifest["apiVersion"].Text().empty() || manifest["kind"].Text().empty() ||
-      api::Name(manifest).empty()) {
-    return Invalid("needs apiVersion, kind and metadata.name");
-  }
-  BERTH_ASSIGN(const kube::ServedKind served,
-               discovery_.Resolve(manifest["apiVersion"].Text(), manifest["kind"].Text()));
-  if (served.namespaced && api::Namespace(manifest).empty())
-    return Invalid("needs metadata.namespace");
-  return kube::Ref{served.kind, served.namespaced ? api::Namespace(manifest) : "",
-                   api::Name(manifest)};
-}
-
-Status Applier::ApplyObject(const std::string& work, Json manifest, const kube::Ref& ref,
-                            const ObjectPolicy& policy, Deliveries& deliveries) {
-  BERTH_ASSIGN(const Json live, client_.Find(ref));
-  Delivery& delivery = deliveries[IdOf(ref)];
-  delivery.orphan = policy.orphan;
-  if (!live.IsNull() && delivery.Created(live)) delivery.uid = api::Uid(live);
-  if (policy.strategy == ObjectPolicy::Strategy::kReadOnly) {
-    delivery.orphan = true;
-    return live.IsNull() ? Invalid("is ReadOnly, and does not exist") : Status();
-  }
-  if (api::IsDeleting(live)) return Invalid("is being deleted");
-  const bool create_only = policy.strategy == ObjectPolicy::Strategy::kCreateOnly;
-  DropServerFields(manifest, ref);
-  const auto set_mark = [&](const std::string& mark) {
-    if (!mark.empty())
-      manifest.At("metadata").At("annotations").At(Delivery::kMarkAnnotation) = mark;
-  };
-
-  if (!live.IsNull()) {
-    if (create_only) return {};
-    set_mark(api::Annotation(live, Delivery::kMarkAnnotation));
-    // Fails if the object has just gone, rather than create one that is not on record.
-    manifest.At("metadata").At("uid") = api::Uid(live);
-    return client_.Apply(ref.kind, manifest, policy.field_manager, policy.force).status();
-  }
-
-  if (!ref.ns.empty()) BERTH_TRY(EnsureNamespace(ref.ns));
-  if (delivery.mark.empty() || !delivery.uid.empty()) delivery = {RandomHex(8), "", policy.orphan};
-  BERTH_TRY(ledger_.Save(work, deliveries));
-  set_mark(delivery.mark);
-  if (create_only) {
-    BERTH_ASSIGN(const Json created, client_.Create(ref.kind, manifest));
-    delivery.uid = api::Uid(created);
+    BERTH_ASSIGN(live, context.writer.Create(target));
+    sighting.version = VersionOf(live);
     return {};
   }
-  BERTH_ASSIGN(const auto applied,
-               client_.Apply(ref.kind, manifest, policy.field_manager, policy.force));
-  if (applied.created) {
-    delivery.uid = api::Uid(applied.object);
-  } else {
-    delivery.mark.clear();  // Someone else was a moment quicker.
+
+  Delivery& delivery = context.deliveries[ObjectId::Of(target.ref)];
+  delivery.orphan = target.policy.orphan;
+  if (!live.IsNull() && delivery.Created(live)) delivery.uid = api::Uid(live);
+  if (settled != nullptr) {
+    if (delivery.once && !delivery.Created(live)) live = {};
+    sighting.version = version;
+    return {};
   }
+  // What an earlier work of this name settled does not bind this one.
+  delivery = {.mark = delivery.mark,
+              .uid = delivery.uid,
+              .orphan = delivery.orphan,
+              .applied_hash = delivery.applied_hash};
+
+  if (strategy == Strategy::kReadOnly) {
+    if (live.IsNull()) return Invalid("is ReadOnly, and does not exist");
+  } else if (api::IsDeleting(live)) {
+    return Invalid("is being deleted");
+  } else if (live.IsNull() ||
+             (strategy == Strategy::kApply && ContentHash(live) != sighting.content_hash)) {
+    if (sighting.repaired && Stopwatch::now() - *sighting.repaired < kRepairGap) return {};
+    BERTH_ASSIGN(
+        live, live.IsNull() ? context.writer.Create(target) : context.writer.Update(target, live));
+    if (!sighting.content_hash.empty() && VersionOf(live) != version) {
+      sighting.repaired = Stopwatch::now();
+    }
+    sighting.content_hash = ContentHash(live);
+  }
+  sighting.version = VersionOf(live);
   return {};
 }
 
-Status Applier::EnsureNamespace(const std::string& name) {
-  BERTH_ASSIGN(const Json present, client_.Find({api::kNamespace, "", name}));
-  if (!present.IsNull()) return {};
-  return client_.Create(api::kNamespace, api::NewObject(api::kNamespace, "", name)).status();
-}
-
-Status Applier::RemoveObject(const std::string& work, const Json& spec, const ObjectId& id,
-                             const Delivery& delivery) {
-  // Deleting a namespace would delete whatever others have put there.
-  if (delivery.orphan || delivery.mark.empty() || Is(api::kNamespace, id)) return {};
-  const Result<kube::ServedKind> served = discovery_.ResolveInGroup(id.group, id.kind);
-  if (!served.ok()) return IgnoreNotFound(served.status());
-  const kube::Ref ref{served->kind, id.ns, id.name};
-  BERTH_ASSIGN(const Json live, client_.Find(ref));
-  if (live.IsNull() || !delivery.Created(live) || PolicyFor(spec, live, ref).orphan) return {};
-
-  if (const std::string heir = ledger_.Sharer(work, id); !heir.empty()) {
-    Deliveries inherited = ledger_.Of(heir);
-    inherited[id] = {delivery.mark, api::Uid(live), inherited[id].orphan};
-    return ledger_.Save(heir, inherited);
+void Applier::Observe(const Target& target, const Context& context, const Json& live,
+                      v1::ManifestReport& report) {
+  const ObjectPolicy& policy = target.policy;
+  NoteCompletion(target, live, context.work, context.deliveries);
+  Delivery* settled = Settled(context.deliveries, target.ref, context.work);
+  const bool vanished = live.IsNull() && settled != nullptr && report.problem().empty();
+  if (vanished) {
+    Add(report, {"Available", false, "Vanished", "it is gone, and will not be created again"});
+  } else {
+    Add(report, {"Available", !live.IsNull(),
+                 live.IsNull() ? "ResourceNotAvailable" : "ResourceAvailable", ""});
   }
-  if (Is(api::kCrd, id)) {
-    BERTH_ASSIGN(const bool in_use, HoldsObjects(live));
-    if (in_use) return {};  // They would go with it.
-  }
-  return Within(id.kind + " " + id.name, client_.Delete(served->kind, live));
-}
 
-Result<bool> Applier::HoldsObjects(const Json& crd) {
-  const Json& spec = crd["spec"];
-  const api::Kind kind{spec["group"].Text(), spec["versions"].Find("served", "true")["name"].Text(),
-                       "", spec["names"]["plural"].Text()};
-  const Result<Json> list = client_.Call({.path = kube::Ref{kind}.Path() + "?limit=1"});
-  if (absl::IsNotFound(list.status())) return true;  // It cannot be told.
-  BERTH_TRY(list.status());
-  return !(*list)["items"].Empty();
+  const Json last = vanished ? watch_.LastStateOf(target.ref) : Json();
+  const Json& state = vanished && settled->Created(last) ? last : live;
+  Feedback feedback;
+  if (!state.IsNull()) {
+    feedback = ReadFeedback(policy.feedback_rules, state);
+    const char* reason =
+        feedback.values.Empty() ? "NoStatusFeedbackSynced" : "StatusFeedbackSynced";
+    Add(report,
+        {"StatusFeedbackSynced", feedback.problem.ok(),
+         feedback.problem.ok() ? reason : "StatusFeedbackSyncFailed", Message(feedback.problem)});
+    for (const api::Condition& condition : JudgeConditions(policy.condition_rules, state)) {
+      if (condition.type != "Complete" || settled == nullptr || !settled->complete)
+        Add(report, condition);
+    }
+    if (settled != nullptr) settled->feedback = feedback.values;
+  }
+  if (settled != nullptr && settled->complete) {
+    Add(report, {"Complete", true, "ConditionRuleEvaluated", "it has finished"});
+  }
+  report.set_feedback_json((settled != nullptr ? settled->feedback : feedback.values).Dump());
 }
 
 }  // namespace berth::addon_agent

@@ -13,13 +13,19 @@ constexpr const char* kFormat = "1";
 Json Encode(const Deliveries& deliveries) {
   Json objects = Json::Array();
   for (const auto& [id, delivery] : deliveries) {
-    objects.Push({{"group", id.group},
-                  {"kind", id.kind},
-                  {"namespace", id.ns},
-                  {"name", id.name},
-                  {"mark", delivery.mark},
-                  {"uid", delivery.uid},
-                  {"orphan", delivery.orphan}});
+    Json& item = objects.Push({{"group", id.group},
+                               {"kind", id.kind},
+                               {"namespace", id.ns},
+                               {"name", id.name},
+                               {"mark", delivery.mark},
+                               {"uid", delivery.uid},
+                               {"orphan", delivery.orphan}});
+    if (!delivery.applied_hash.empty()) item.At("appliedHash") = delivery.applied_hash;
+    if (delivery.settled_for.empty()) continue;
+    item.At("settledFor") = delivery.settled_for;
+    item.At("once") = delivery.once;
+    item.At("complete") = delivery.complete;
+    item.At("feedback") = delivery.feedback;
   }
   return objects;
 }
@@ -31,7 +37,10 @@ Deliveries Decode(const std::string& text) {
   for (const Json& item : objects.Items()) {
     const ObjectId id{item["group"].Text(), item["kind"].Text(), item["namespace"].Text(),
                       item["name"].Text()};
-    deliveries[id] = {item["mark"].Text(), item["uid"].Text(), item["orphan"].IsTrue()};
+    deliveries[id] = {item["mark"].Text(),     item["uid"].Text(),
+                      item["orphan"].IsTrue(), item["settledFor"].Text(),
+                      item["once"].IsTrue(),   item["complete"].IsTrue(),
+                      item["feedback"],        item["appliedHash"].Text()};
   }
   return deliveries;
 }
@@ -88,7 +97,8 @@ std::vector<std::string> Ledger::Works() const {
 
 std::string Ledger::Sharer(const std::string& work, const ObjectId& id) const {
   for (const auto& [other, deliveries] : records_) {
-    if (other != work && deliveries.contains(id)) return other;
+    const auto found = deliveries.find(id);
+    if (other != work && found != deliveries.end() && !found->second.once) return other;
   }
   return "";
 }

@@ -11,6 +11,11 @@ namespace berth::addon_agent {
 
 // Names an object, whatever version it is read in.
 struct ObjectId {
+  static ObjectId Of(const kube::Ref& ref) {
+    return {ref.kind.group, ref.kind.name, ref.ns, ref.name};
+  }
+  bool Is(const api::Kind& other) const { return group == other.group && kind == other.name; }
+
   auto operator<=>(const ObjectId&) const = default;
 
   std::string group;
@@ -30,6 +35,13 @@ struct Delivery {
   std::string mark;  // Recorded before the link creates the object. Empty if it never did.
   std::string uid;   // Recorded afterwards.
   bool orphan = false;
+  // The UID of the work for which the object is never to be written again, because it was created
+  // once or has completed.
+  std::string settled_for;
+  bool once = false;
+  bool complete = false;
+  Json feedback;             // The last values read from a settled object.
+  std::string applied_hash;  // Of the manifest last applied, if it has ignoreFields.
 };
 
 using Deliveries = std::map<ObjectId, Delivery>;
@@ -49,7 +61,7 @@ class Ledger {
 
   std::vector<std::string> Works() const;
 
-  // Another work that delivers this object. Empty if there is none.
+  // Another work that delivers this object, and can take it over. Empty if there is none.
   std::string Sharer(const std::string& work, const ObjectId& id) const;
 
  private:

@@ -1,9 +1,12 @@
 #include "addon-agent/link/work_policy.h"
 
+#include <fnmatch.h>
+
 #include <algorithm>
 #include <array>
 #include <numeric>
 
+#include "addon-agent/link/json_path.h"
 #include "api/object.h"
 #include "api/ocm_names.h"
 
@@ -12,7 +15,7 @@ namespace {
 
 bool Identifies(const Json& rule, const kube::Ref& ref) {
   const auto matches = [&](const char* field, const std::string& value) {
-    return rule[field].Text() == value || rule[field].Text() == "*";
+    return fnmatch(rule[field].Text().c_str(), value.c_str(), 0) == 0;
   };
   return rule["group"].Text() == ref.kind.group && rule["resource"].Text() == ref.kind.plural &&
          matches("namespace", ref.ns) && matches("name", ref.name);
@@ -26,23 +29,72 @@ bool IsOrphaned(const Json& spec, const Json& manifest, const kube::Ref& ref) {
                              [&](const Json& rule) { return Identifies(rule, ref); });
 }
 
+// Of jq, only plain paths are understood, and those read the same as JSONPaths.
+Result<std::vector<JsonPath>> PathsOf(const Json& rule) {
+  std::vector<JsonPath> paths;
+  for (const std::string form : {"jsonPaths", "jsonPointers", "jqPathExpressions"}) {
+    for (const std::string& text : rule[form].Strings()) {
+      BERTH_ASSIGN(paths.emplace_back(), Within(fmt::format("ignoreFields: {} \"{}\"", form, text),
+                                                form == "jsonPointers" ? JsonPath::FromPointer(text)
+                                                                       : JsonPath::Parse(text)));
+    }
+  }
+  return paths;
+}
+
 }  // namespace
+
+Result<kube::Ref> Locate(kube::Discovery& discovery, const Json& manifest) {
+  if (manifest["apiVersion"].Text().empty() || manifest["kind"].Text().empty() ||
+      api::Name(manifest).empty()) {
+    return Invalid("needs apiVersion, kind and metadata.name");
+  }
+  BERTH_ASSIGN(const kube::ServedKind served,
+               discovery.Resolve(manifest["apiVersion"].Text(), manifest["kind"].Text()));
+  if (!served.namespaced) return kube::Ref{served.kind, "", api::Name(manifest)};
+  if (api::Namespace(manifest).empty()) return Invalid("needs metadata.namespace");
+  return kube::RefOf(served.kind, manifest);
+}
 
 ObjectPolicy PolicyFor(const Json& spec, const Json& manifest, const kube::Ref& ref) {
   ObjectPolicy policy{.orphan = IsOrphaned(spec, manifest, ref)};
+  // Each setting comes from the first matching entry that has it.
+  Json update;
   for (const Json& config : spec["manifestConfigs"].Items()) {
-    const Json& update = config["updateStrategy"];
-    if (update.IsNull() || !Identifies(config["resourceIdentifier"], ref)) continue;
-    const std::string& type = update["type"].Text();
-    if (type == "CreateOnly") policy.strategy = ObjectPolicy::Strategy::kCreateOnly;
-    if (type == "ReadOnly") policy.strategy = ObjectPolicy::Strategy::kReadOnly;
-    if (type == "ServerSideApply") {
-      policy.field_manager = update["serverSideApply"]["fieldManager"].TextOr(policy.field_manager);
-      policy.force = update["serverSideApply"]["force"].IsTrue();
-    }
-    break;
+    if (!Identifies(config["resourceIdentifier"], ref)) continue;
+    if (update.IsNull()) update = config["updateStrategy"];
+    if (policy.feedback_rules.Empty()) policy.feedback_rules = config["feedbackRules"];
+    if (policy.condition_rules.Empty()) policy.condition_rules = config["conditionRules"];
+  }
+  const std::string& type = update["type"].Text();
+  if (type == "ReadOnly") {
+    policy.strategy = ObjectPolicy::Strategy::kReadOnly;
+    policy.orphan = true;
+  } else if (IsCreateOnce(manifest)) {
+    policy.strategy = ObjectPolicy::Strategy::kCreateOnce;
+  } else if (type == "CreateOnly") {
+    policy.strategy = ObjectPolicy::Strategy::kCreateOnly;
+  } else if (type == "ServerSideApply") {
+    const Json& options = update["serverSideApply"];
+    policy.field_manager = options["fieldManager"].TextOr(policy.field_manager);
+    policy.force = options["force"].IsTrue();
+    policy.ignore_fields = options["ignoreFields"];
   }
   return policy;
+}
+
+bool IsCreateOnce(const Json& manifest) {
+  return api::Annotation(manifest, "berth.sh/create-once") == "true";
+}
+
+Result<Json> KeepIgnoredFields(const Json& ignore_fields, Json manifest, const Json& live,
+                               bool unchanged) {
+  for (const Json& rule : ignore_fields.Items()) {
+    if (rule["condition"].Text() == "OnSpokeChange" && !unchanged) continue;
+    BERTH_ASSIGN(const std::vector<JsonPath> paths, PathsOf(rule));
+    for (const JsonPath& path : paths) path.Copy(live, manifest);
+  }
+  return manifest;
 }
 
 Status CheckSupported(const Json& spec) {
@@ -51,8 +103,8 @@ Status CheckSupported(const Json& spec) {
   }
   if (!spec["executor"].Empty()) return Invalid("spec.executor is not supported");
   for (const Json& config : spec["manifestConfigs"].Items()) {
-    if (!config["updateStrategy"]["serverSideApply"]["ignoreFields"].Empty()) {
-      return Invalid("serverSideApply.ignoreFields is not supported");
+    for (const Json& rule : config["updateStrategy"]["serverSideApply"]["ignoreFields"].Items()) {
+      BERTH_TRY(PathsOf(rule).status());
     }
   }
   return {};
@@ -60,14 +112,13 @@ Status CheckSupported(const Json& spec) {
 
 std::vector<std::string> IgnoredFields(const Json& spec) {
   std::vector<std::string> fields;
-  for (const char* field : {"feedbackRules", "conditionRules"}) {
-    if (std::ranges::any_of(spec["manifestConfigs"].Items(),
-                            [&](const Json& config) { return !config[field].Empty(); })) {
-      fields.push_back(std::string("spec.manifestConfigs[].") + field);
+  for (const char* field : {"celExpressions", "messageExpression"}) {
+    const auto has_field = [&](const Json& rule) { return !rule[field].Empty(); };
+    if (std::ranges::any_of(spec["manifestConfigs"].Items(), [&](const Json& config) {
+          return std::ranges::any_of(config["conditionRules"].Items(), has_field);
+        })) {
+      fields.push_back(std::string("spec.manifestConfigs[].conditionRules[].") + field);
     }
-  }
-  if (!spec["deleteOption"]["ttlSecondsAfterFinished"].IsNull()) {
-    fields.emplace_back("spec.deleteOption.ttlSecondsAfterFinished");
   }
   return fields;
 }

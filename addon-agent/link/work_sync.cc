@@ -5,7 +5,7 @@
 namespace berth::addon_agent {
 namespace {
 
-constexpr auto kRepairPeriod = 1min;
+constexpr auto kRemovalPoll = 500ms;
 
 Status FirstProblem(const v1::WorkReport& report) {
   for (const v1::ManifestReport& manifest : report.manifests()) {
@@ -18,7 +18,9 @@ Status FirstProblem(const v1::WorkReport& report) {
 }  // namespace
 
 WorkSync::WorkSync(kube::Client& client, Ledger& ledger, const Membership& membership)
-    : membership_(membership), applier_(client, ledger) {
+    : membership_(membership),
+      remover_(client, ledger),
+      applier_(client, ledger, remover_, [this](const std::string& name) { queue_.Add(name); }) {
   for (const std::string& name : ledger.Works()) works_[name] = nullptr;
 }
 
@@ -62,22 +64,32 @@ kube::Outcome WorkSync::Reconcile(const std::string& name) {
   if (found == works_.end()) {
     reported_.erase(name);
     lock.unlock();
-    return kube::Finished(applier_.Remove(name, {}));
+    return Remove(name, nullptr);
   }
   const std::shared_ptr<const v1::Work> work = found->second;
   lock.unlock();
 
-  if (work->deleting()) {
-    BERTH_ASSIGN(const Json spec, Json::Parse(work->spec_json()));
-    BERTH_TRY(applier_.Remove(name, spec));
+  if (!work || work->on_hold()) return kube::Finished();
+  if (work->deleting()) return Remove(name, work.get());
+  const Applier::Pass pass = applier_.Apply(*work);
+  // It is due even while something else of the work keeps failing.
+  queue_.AddAfter(name, pass.revisit);
+  BERTH_TRY(Report(*work, pass.report));
+  return kube::Finished(FirstProblem(pass.report));
+}
+
+// `work` is null if the hub no longer has it.
+kube::Outcome WorkSync::Remove(const std::string& name, const v1::Work* work) {
+  applier_.Forget(name);
+  BERTH_ASSIGN(const Json spec, work == nullptr ? Json() : Json::Parse(work->spec_json()));
+  BERTH_ASSIGN(const std::string remaining, remover_.RemoveWork(name, spec));
+  if (work != nullptr) {
     v1::WorkReport report;
-    report.set_removed(true);
-    return kube::Finished(Report(*work, report));
+    report.set_removed(remaining.empty());
+    report.set_remaining(remaining);
+    BERTH_TRY(Report(*work, report));
   }
-  const v1::WorkReport report = applier_.Apply(*work);
-  BERTH_TRY(Report(*work, report));
-  BERTH_TRY(FirstProblem(report));
-  return kube::Next{kRepairPeriod};
+  return remaining.empty() ? kube::Next{} : kube::Next{kRemovalPoll};
 }
 
 Status WorkSync::Report(const v1::Work& work, v1::WorkReport report) {

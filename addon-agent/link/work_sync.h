@@ -8,6 +8,7 @@
 
 #include "addon-agent/link/applier.h"
 #include "addon-agent/link/membership.h"
+#include "addon-agent/link/remover.h"
 #include "kube/work_queue.h"
 
 namespace berth::addon_agent {
@@ -24,10 +25,10 @@ class WorkSync {
  private:
   void Accept(const v1::WorkEvent& event, std::optional<std::set<std::string>>& snapshot);
   kube::Outcome Reconcile(const std::string& name);
+  kube::Outcome Remove(const std::string& name, const v1::Work* work);
   Status Report(const v1::Work& work, v1::WorkReport report);
 
   const Membership& membership_;
-  Applier applier_;
 
   std::mutex mutex_;
   // Every work that the hub or the ledger has named. Null for one that is on record, but that the
@@ -36,6 +37,8 @@ class WorkSync {
   std::map<std::string, std::string> reported_;
 
   kube::WorkQueue queue_;
+  Remover remover_;
+  Applier applier_;
   // One worker, because works may share objects.
   kube::Workers workers_{"work", 1, queue_,
                          [this](const std::string& name) { return Reconcile(name); }};

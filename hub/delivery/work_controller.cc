@@ -11,6 +11,11 @@ namespace {
 
 constexpr const char* kFinalizer = "cluster.open-cluster-management.io/manifest-work-cleanup";
 
+// A link applies a work only once it cannot go without the link's confirmation.
+bool IsGuarded(const Json& work) {
+  return api::HasFinalizer(work, kFinalizer) || api::IsDeleting(work);
+}
+
 v1::WorkEvent EventFor(const std::string& name, const ObjectPointer& work) {
   v1::WorkEvent event;
   if (!work) {
@@ -23,6 +28,7 @@ v1::WorkEvent EventFor(const std::string& name, const ObjectPointer& work) {
   sent.set_generation(api::Generation(*work));
   sent.set_spec_json((*work)["spec"].Dump());
   sent.set_deleting(api::IsDeleting(*work));
+  sent.set_on_hold(!IsGuarded(*work));
   return event;
 }
 
@@ -42,7 +48,8 @@ WorkController::WorkController(kube::Client& client, Caches& caches)
   caches.works.OnChange([this](const ObjectPointer& before, const ObjectPointer& after) {
     // A deletion moves the generation too.
     if (before && after && api::Uid(*before) == api::Uid(*after) &&
-        api::Generation(*before) == api::Generation(*after)) {
+        api::Generation(*before) == api::Generation(*after) &&
+        IsGuarded(*before) == IsGuarded(*after)) {
       return;
     }
     const Json& work = after ? *after : *before;
@@ -86,6 +93,12 @@ Status WorkController::Record(const std::string& cluster, const v1::WorkReport& 
     return {};  // A newer version is on its way to the link.
   }
   if (report.removed()) return api::IsDeleting(work) ? SetFinalizer(work, false) : Status();
+  if (!report.remaining().empty()) {
+    const api::Condition deleting{"Deleting", true, "WorkDeleting",
+                                  "waiting for " + report.remaining() + " to go"};
+    return client_.PatchStatus(api::kManifestWork, work,
+                               {{"conditions", api::WithConditions(work, {deleting}, Now())}});
+  }
   if (std::cmp_greater(report.manifests_size(),
                        work["spec"]["workload"]["manifests"].Items().size())) {
     return Invalid("the report has more manifests than the work");
@@ -96,7 +109,13 @@ Status WorkController::Record(const std::string& cluster, const v1::WorkReport& 
 kube::Outcome WorkController::Reconcile(const std::string& key) {
   const ObjectPointer work = caches_.works.Get(key);
   if (!work) return kube::Finished();
-  if (!api::IsDeleting(*work)) return kube::Finished(SetFinalizer(*work, true));
+  if (!api::IsDeleting(*work)) {
+    BERTH_TRY(SetFinalizer(*work, true));
+    const std::optional<Time> expiry = ExpiryOf(*work);
+    if (!expiry) return kube::Finished();
+    if (const Duration left = *expiry - Now(); left > 0s) return kube::Next{left};
+    return kube::Finished(client_.Delete(api::kManifestWork, *work));
+  }
   if (!IsBeyondReach(caches_.clusters.Get(api::Namespace(*work)))) return kube::Finished();
   return kube::Finished(SetFinalizer(*work, false));
 }
