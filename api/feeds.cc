@@ -2,6 +2,7 @@
 
 #include "api/common_fields.h"
 #include "api/node.h"
+#include "api/node_metric.h"
 #include "api/pod.h"
 #include "api/storage.h"
 #include "api/volcano.h"
@@ -47,6 +48,15 @@ Feed Always(const Kind& kind, bool namespaced, T (*decode)(const Json&, Status&)
           [set](ClusterState& state, const std::string& key, const Feed::Decoded& decoded) {
             (state.*set)(key, std::static_pointer_cast<const T>(decoded));
           }};
+}
+
+Feed MetricFeed() {
+  Feed feed = ForStore(kNodeMetric, kClusterWide, DecodeNodeMetric, kOptional);
+  feed.apply = [](ClusterState& state, const std::string& node, const Feed::Decoded& decoded) {
+    state.SetMetric(node, std::static_pointer_cast<const engine::NodeMetric>(decoded));
+    state.ExpireMetrics(Now());
+  };
+  return feed;
 }
 
 engine::Node CheckedNode(const Json& object, Status& problem) {
@@ -100,6 +110,7 @@ const std::vector<Feed>& Feeds() {
       Always(kPodGroup, kNamespaced, DecodePodGroup, &ClusterState::SetGroup, kOptional),
       ForStore(kQueue, kClusterWide, DecodeQueue, kOptional),
       ForStore(kHyperNode, kClusterWide, DecodeHyperNode, kOptional),
+      MetricFeed(),
       ForStore(kNamespace, kClusterWide, DecodeNamespace),
       ForStore(kPriorityClass, kClusterWide, DecodePriorityClass),
       ForStore(kPodDisruptionBudget, kNamespaced, DecodeBudget),

@@ -1,6 +1,7 @@
 #include "api/pod.h"
 
 #include "api/common_fields.h"
+#include "api/node_metric.h"
 #include "api/object.h"
 #include "api/pod_rules.h"
 #include "engine/pod_requests.h"
@@ -48,6 +49,34 @@ engine::Resources DecodeRequests(const Json& object, Status& problem) {
         ContainerRequests(container, status["containerStatuses"], infeasible, problem));
   }
   return engine::PodRequests(sizes);
+}
+
+// One container without a limit leaves the pod without one.
+engine::Compute DecodeLimits(const Json& spec) {
+  Status known_already;
+  std::vector<engine::Compute> each;
+  for (const Json& container : spec["initContainers"].Items()) {
+    if (IsSidecar(container))
+      each.push_back(DecodeCompute(container["resources"]["limits"], known_already));
+  }
+  for (const Json& container : spec["containers"].Items())
+    each.push_back(DecodeCompute(container["resources"]["limits"], known_already));
+  engine::Compute limits = DecodeCompute(spec["resources"]["limits"], known_already);
+  for (const engine::ComputePart& part : engine::kComputeParts) {
+    int64_t& limit = limits.*part.amount;
+    if (limit > 0 || std::ranges::count(each, 0, part.amount) > 0) continue;
+    for (const engine::Compute& one : each) limit = engine::SaturatingAdd(limit, one.*part.amount);
+  }
+  return limits;
+}
+
+// Not status.startTime, which comes before the images are pulled.
+Time RunningSince(const Json& object) {
+  for (const Json& container : object["status"]["containerStatuses"].Items()) {
+    const Json& started = container["state"]["running"]["startedAt"];
+    if (const std::optional<Time> time = ParseTime(started.Text())) return *time;
+  }
+  return Created(object);
 }
 
 std::vector<engine::HostPort> DecodeHostPorts(const Json& spec) {
@@ -132,6 +161,7 @@ engine::Pod DecodePod(const Json& object) {
       .node = spec["nodeName"].Text(),
       .phase = DecodePhase(object["status"]["phase"].Text()),
       .running = object["status"]["phase"].Text() == "Running",
+      .running_since = RunningSince(object),
       .permanent = controller["kind"].Text() == "DaemonSet" || controller["kind"].Text() == "Node",
       .terminating = IsDeleting(object),
       .gone_by = ParseTime(object["metadata"]["deletionTimestamp"].Text()).value_or(Time()),
@@ -140,6 +170,7 @@ engine::Pod DecodePod(const Json& object) {
   DecodeClaims(object, pod);
   Status problem;
   pod.shape.requests = DecodeRequests(object, problem);
+  pod.limits = DecodeLimits(spec);
   pod.shape.host_ports = DecodeHostPorts(spec);
   problem.Update(DecodePodRules(spec, pod));
 

@@ -77,7 +77,11 @@ Pod:
   status:
     phase: text
     conditions: [{type: text, status: text, reason: text}]
-    containerStatuses: &statuses [{name: text, resources: *resources, allocatedResources: map}]
+    containerStatuses: &statuses
+      - name: text
+        resources: *resources
+        allocatedResources: map
+        state: {running: {startedAt: text}}
     initContainerStatuses: *statuses
     resourceClaimStatuses: *claims
 
@@ -115,6 +119,14 @@ HyperNode:
     members:
       - type: Node|HyperNode
         selector: {exactMatch: {name: text}, regexMatch: {pattern: text}, labelMatch: *selector}
+
+NodeMetric:
+  spec: {metricCollectPolicy: {reportIntervalSeconds: integer}}
+  status:
+    updateTime: text
+    nodeMetric:
+      nodeUsage: &usage {resources: map, devices: any, "*": none}
+      aggregatedNodeUsages: [{duration: text, usage: {avg: *usage}}]
 
 Namespace: {}
 PriorityClass: {value: integer, globalDefault: bool, preemptionPolicy: Never|PreemptLowerPriority}

@@ -33,6 +33,13 @@ bool GivesWay(const Task& before, const Task& after) {
           before.pod->terminating != after.pod->terminating);
 }
 
+// Every node reports every minute, so a slight fall is left to the next review of waiting jobs.
+bool HasCooled(const NodeMetric& before, const NodeMetric& after) {
+  return std::ranges::any_of(kComputeParts, [&](const ComputePart& part) {
+    return after.average.*part.amount < before.average.*part.amount / 10 * 9;
+  });
+}
+
 }  // namespace
 
 ClusterState::ClusterState(Profile& profile, std::set<std::string> scheduler_names)
@@ -45,7 +52,7 @@ ClusterState::ClusterState(Profile& profile, std::set<std::string> scheduler_nam
 void ClusterState::SetNode(const std::string& name, const std::shared_ptr<const Node>& node) {
   if (const auto slot = nodes_.Find(name); slot && node && nodes_[*slot] == *node)
     return;  // A heartbeat.
-  for (NodeTable* table : {&nodes_, &emptied_nodes_}) {
+  for (NodeTable* table : {&nodes(), &emptied_nodes_}) {
     if (node) {
       table->SetNode(node);
     } else {
@@ -115,6 +122,22 @@ void ClusterState::SetGroup(const std::string& key, std::shared_ptr<const PodGro
   Post(job, 1);
   changes_.jobs.insert(key);
   DropIfEmpty(job);
+}
+
+void ClusterState::SetMetric(const std::string& node,
+                             const std::shared_ptr<const NodeMetric>& metric) {
+  Store<NodeMetric>& metrics = *stores_.Subscribed<NodeMetric>();
+  if (const NodeMetric* old = metrics.Find(node)) {
+    metrics_by_age_.erase({old->updated, node});
+    changes_.room |= !metric || HasCooled(*old, *metric);
+  }
+  if (metric) metrics_by_age_.emplace(metric->updated, node);
+  if (const auto slot = nodes_.Find(node); metrics.Set(node, metric) && slot) nodes_.Touch(*slot);
+}
+
+void ClusterState::ExpireMetrics(Time now) {
+  while (!metrics_by_age_.empty() && metrics_by_age_.begin()->first + NodeMetric::kLifetime < now)
+    SetMetric(std::string(metrics_by_age_.begin()->second), nullptr);
 }
 
 void ClusterState::Release(const Pod& pod) {
@@ -222,7 +245,7 @@ void ClusterState::RemoveTask(Task& task) {
 void ClusterState::Account(Task& task, int sign) {
   Job& job = *task.job;
   if (task.placed) {
-    for (NodeTable* table : {&nodes_, &emptied_nodes_}) {
+    for (NodeTable* table : {&nodes(), &emptied_nodes_}) {
       if (table->emptied() && !NeverLeaves(task)) break;
       if (sign > 0) {
         table->AddPod(task.placed, task.node);

@@ -37,7 +37,9 @@ class ClusterState {
   void SetNode(const std::string& name, const std::shared_ptr<const Node>& node);
   void SetPod(const std::string& key, PodPointer pod);
   void SetGroup(const std::string& key, std::shared_ptr<const PodGroup> group);
-  // For a kind that the profile subscribes to.
+  // If the profile subscribes to metrics.
+  void SetMetric(const std::string& node, const std::shared_ptr<const NodeMetric>& metric);
+  // For any other kind that it subscribes to.
   template <class T>
   void Set(const std::string& key, std::shared_ptr<const T> object) {
     if (!stores_.Subscribed<T>()->Set(key, std::move(object))) return;
@@ -46,6 +48,9 @@ class ClusterState {
       for (const auto& [job_key, job] : jobs_) changes_.jobs.insert(job_key);
     }
   }
+
+  // Forgets the metrics that are too old to go by.
+  void ExpireMetrics(Time now);
 
   // Gives back the room of a pod whose binding failed.
   void Release(const Pod& pod);
@@ -79,6 +84,11 @@ class ClusterState {
   bool BesideVolcano() const;
 
  private:
+  // A node's metric counts as part of its row.
+  struct MeasuredNodes : NodeTable {
+    using NodeTable::Touch;
+  };
+
   Task* FindTask(const Pod& pod);
   void RemoveTask(Task& task);
   void Account(Task& task, int sign);
@@ -92,13 +102,14 @@ class ClusterState {
   const Store<Queue>& queues_;
   const Store<PriorityClass>& priority_classes_;
 
-  NodeTable nodes_;
+  MeasuredNodes nodes_;
   NodeTable emptied_nodes_{/*emptied=*/true};
   std::unordered_map<std::string, Job> jobs_;
   std::unordered_map<std::string, Task*> tasks_;
   std::map<std::string, QueueUsage> usage_;
   std::set<Task*> leaving_;
   uint64_t seatings_ = 0;
+  std::set<std::pair<Time, std::string>> metrics_by_age_;
   Changes changes_;
 };
 

@@ -14,8 +14,8 @@ constexpr const char* kDefault =
 const std::vector<std::string> kActions{"enqueue", "allocate", "preempt", "reclaim", "backfill"};
 
 // Volcano has these; Berth does not.
-constexpr std::array<std::string_view, 11> kUnsupported{
-    "shuffle",      "gangpreempt",   "gangreclaim",           "usage",   "numa-aware", "tdm", "cdp",
+constexpr std::array<std::string_view, 10> kUnsupported{
+    "shuffle",      "gangpreempt",   "gangreclaim",           "numa-aware", "tdm", "cdp",
     "rescheduling", "resourcequota", "resource-strategy-fit", "extender"};
 
 Status NotKnown(const std::string& what, const std::string& name,
@@ -59,6 +59,18 @@ Status ReadActionArguments(const Json& entry, Profile& profile) {
   return Within("action " + action, arguments.Finish());
 }
 
+// Spells `thresholds: {cpu: 80}` as `thresholds.cpu: 80`, like most of Volcano's arguments.
+Json WithFlatArguments(const Json& entry) {
+  Json flat = entry;
+  for (const auto& [outer, value] : entry["arguments"].Members()) {
+    if (!value.IsObject()) continue;
+    flat.At("arguments").Erase(outer);
+    for (const auto& [inner, leaf] : value.Members())
+      flat.At("arguments").At(fmt::format("{}.{}", outer, inner)) = leaf;
+  }
+  return flat;
+}
+
 Status AddPlugin(const Json& entry, const Registry& registry, Profile& profile) {
   if (entry["name"].Empty()) return AtLine(entry, Invalid("a plugin is given as \"- name: NAME\""));
   const std::string& name = entry["name"].Text();
@@ -100,7 +112,8 @@ Status ReadTiers(const Json& tiers, const Registry& registry, Profile& profile) 
   }
   for (const std::vector<Json>& tier : entries) {
     profile.admission_tiers.emplace_back();
-    for (const Json& entry : tier) BERTH_TRY(AddPlugin(entry, registry, profile));
+    for (const Json& entry : tier)
+      BERTH_TRY(AddPlugin(WithFlatArguments(entry), registry, profile));
   }
   return {};
 }

@@ -1,4 +1,5 @@
 #include "engine/config/registry.h"
+#include "engine/plugins/measured_load.h"
 #include "engine/plugins/node_filters.h"
 #include "engine/plugins/node_scorers.h"
 #include "engine/plugins/selection.h"
@@ -83,6 +84,48 @@ void DeviceShare(PluginSettings& settings, Profile& profile) {
   }
 }
 
+std::optional<Quantity> ReadQuantity(Arguments& arguments, const std::string& name) {
+  const std::vector<std::string> words = arguments.List(name);
+  if (words.empty()) return std::nullopt;
+  if (const auto parsed = Quantity::Parse(words[0]); parsed.ok() && words.size() == 1)
+    return *parsed;
+  arguments.Refuse(name, "must be a quantity, such as 250m or 200Mi");
+  return std::nullopt;
+}
+
+void Usage(PluginSettings& settings, Profile& profile) {
+  MeasuredLoadSettings load;
+  const auto whole = [&](const char* name, int64_t& value) {
+    value = settings.Weight(name, value);
+  };
+  const auto percent = [&](const char* name, int64_t& value) {
+    settings.Number(name, 0, 0, 100);
+    whole(name, value);
+  };
+  const auto ratio = [&](const char* name, double& value, double least, double most) {
+    value = settings.Number(name, value, least, most);
+  };
+  percent("thresholds.cpu", load.thresholds.cpu);
+  percent("thresholds.mem", load.thresholds.memory);
+  whole("usage.weight", load.weight);
+  whole("cpu.weight", load.weights.cpu);
+  whole("memory.weight", load.weights.memory);
+  ratio("estimator.request_ratio", load.request_ratio, 0, 1);
+  ratio("estimator.burst_ratio", load.burst_ratio, 0, 1);
+  ratio("estimator.risk_threshold", load.risk_threshold, 0, 1);
+  ratio("estimator.risk_factor", load.risk_factor, 1, 100);
+  if (const auto cpu = ReadQuantity(settings, "estimator.be_cpu"))
+    load.best_effort.cpu = cpu->Thousandths();
+  if (const auto memory = ReadQuantity(settings, "estimator.be_mem"))
+    load.best_effort.memory = memory->Units();
+
+  const auto plugin = std::make_shared<const MeasuredLoad>(profile.stores, load);
+  if (settings.Enabled("Predicate"))
+    profile.pipeline.Add(std::shared_ptr<const Filter<Node>>(plugin));
+  if (settings.Enabled("NodeOrder"))
+    profile.pipeline.Add(std::shared_ptr<const Scorer<Node>>(plugin));
+}
+
 }  // namespace
 
 Resources ResourceWeights(Arguments& arguments, const std::string& prefix) {
@@ -99,6 +142,7 @@ void AddNodePlugins(Registry& registry, const std::vector<std::string>& accelera
   registry["nodeorder"] = NodeOrder;
   registry["binpack"] = Binpack;
   registry["deviceshare"] = DeviceShare;
+  registry["usage"] = Usage;
   registry["packing"] = [accelerators](PluginSettings& settings, Profile& profile) {
     std::vector<std::string> resources = accelerators;
     resources.insert(resources.end(), {"volcano.sh/gpu-memory", "volcano.sh/vgpu-number"});

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/node/node.h"
+#include "engine/node/node_metric.h"
 #include "engine/selector.h"
 
 namespace berth::engine {
@@ -122,6 +123,7 @@ struct Pod {
   std::string node;  // Empty until bound.
   Phase phase = Phase::kActive;
   bool running = false;
+  Time running_since;
   bool permanent = false;  // It belongs to its node, so waiting for it to end is no use.
   bool terminating = false;
   Time gone_by;  // When its grace period ends.
@@ -130,6 +132,7 @@ struct Pod {
   std::string obstacle;
 
   PodShape shape;
+  Compute limits;  // Zero for none.
   std::vector<AffinityTerm> affinity;
   std::vector<AffinityTerm> anti_affinity;
   std::vector<AffinityTerm> preferred_neighbours;
