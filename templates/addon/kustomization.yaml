@@ -6,3 +6,5 @@ patches:
   - {path: volcano-crds.yaml, target: {kind: AddOnTemplate}}
   - {path: agent.yaml, target: {kind: AddOnTemplate}}
   - {path: scheduler.yaml, target: {kind: AddOnTemplate}}
+  - {path: koordinator-crds.yaml, target: {kind: AddOnTemplate}}
+  - {path: node-agent.yaml, target: {kind: AddOnTemplate}}
