@@ -33,6 +33,7 @@
       - {apiGroups: [scheduling.volcano.sh], resources: [queues], verbs: [list, watch, create]}
       - {apiGroups: [scheduling.volcano.sh], resources: [queues/status], verbs: [patch]}
       - {apiGroups: [topology.volcano.sh], resources: [hypernodes], verbs: [list, watch]}
+      - {apiGroups: [slo.koordinator.sh], resources: [nodemetrics], verbs: [list, watch]}
 
 - op: add
   path: /spec/agentSpec/workload/manifests/-
