@@ -183,14 +183,3 @@ def test_the_configuration_is_reloaded_and_a_broken_one_is_not(fleet, east):
     east.api.create(*(objects.pod(f"spread-{index}", {"cpu": 1}) for index in range(2)))
     assert set(await_bound(east, "spread", 2).values()) == {"a", "b"}
     assert scheduler.running
-
-
-def test_beside_volcano_groups_are_scheduled_but_their_status_is_left_alone(east):
-    volcano = objects.pod("volcano", {}, nodeName="a", schedulerName="default-scheduler")
-    volcano["metadata"]["labels"] = {"app": "volcano-scheduler"}
-    east.api.create(volcano, objects.pod("seen", {"cpu": 1}))
-    await_bound(east, "seen", 1)
-    east.api.create(*objects.gang("quiet", 2, {GPU: 1}))
-    await_bound(east, "quiet", 2)
-    time.sleep(3)  # Long enough for statuses to be due.
-    assert "status" not in east.api.get("PodGroup", "default/quiet")

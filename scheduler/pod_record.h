@@ -1,30 +1,39 @@
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include "api/object.h"
 #include "api/pod.h"
 #include "kube/informer.h"
+#include "scheduler/jobs/job_pod.h"
 
 namespace berth::scheduler {
 
 // What the scheduler keeps of a pod.
 struct PodRecord {
-  static PodRecord Decode(const Json& object) {
-    PodRecord record{api::DecodePod(object)};
-    if (record.pod.node.empty()) {
-      record.resource_version = object["metadata"]["resourceVersion"].Text();
-      record.scheduled_condition = api::FindCondition(object, "PodScheduled");
-      record.nominated_node = object["status"]["nominatedNodeName"].Text();
-    }
-    return record;
-  }
+  // The rest of the reference to pod.controller.
+  struct Owner {
+    std::string api_version;
+    std::string uid;
+  };
+
+  // What its status says about why it waits.
+  struct Report {
+    Json scheduled_condition;
+    std::string nominated_node;
+  };
+
+  static PodRecord Decode(const Json& object);
 
   engine::Pod pod;
+  std::unique_ptr<const jobs::JobPod> of_job;  // Only if a Volcano Job owns it.
+  std::string resource_version;                // Then too, or while it has no node.
   // Only while it has no node.
-  std::string resource_version;
-  Json scheduled_condition;
-  std::string nominated_node;
+  std::unique_ptr<const Report> report;  // If there is any.
+  std::unique_ptr<const Owner> owner;    // If it has one, and no PodGroup.
+  // The key of its ServiceAccount, if it is labelled as Volcano's scheduler or controller.
+  std::unique_ptr<const std::string> volcano_account;
 };
 
 using PodCache = kube::Informer<PodRecord>;

@@ -1,14 +1,20 @@
 #include "scheduler/reporter.h"
 
 #include "api/volcano.h"
+#include "scheduler/queues/queue_rules.h"
 
 namespace berth::scheduler {
 namespace {
 
-// A gang that is still being created has a new reason with every pod.
+// Many a reason is gone again by then.
 constexpr auto kSettlingTime = 500ms;
 // Autoscalers and controllers act on statuses, so they cannot yield to bindings for ever.
 constexpr auto kLongestYield = 15s;
+
+// A gang whose pods come and go without end is explained all the same.
+constexpr auto kLongestGrowth = 30s;
+
+std::string GroupKey(const engine::Pod& pod) { return pod.ns + "/" + pod.group; }
 
 // Autoscalers add nodes for "Unschedulable" alone.
 const char* ReasonFor(engine::Wait::Cause cause) {
@@ -29,11 +35,12 @@ const char* ReasonFor(engine::Wait::Cause cause) {
 
 Status WritePodStatus(kube::Client& client, const PodRecord& record,
                       const api::Condition& condition, const std::string& nominated_node) {
+  const PodRecord::Report said = record.report ? *record.report : PodRecord::Report();
   Json present;
-  if (!record.scheduled_condition.IsNull())
-    present.At("status").At("conditions").Push(record.scheduled_condition);
+  if (!said.scheduled_condition.IsNull())
+    present.At("status").At("conditions").Push(said.scheduled_condition);
   const Json conditions = api::WithConditions(present, {condition}, Now());
-  if (conditions == present["status"]["conditions"] && nominated_node == record.nominated_node)
+  if (conditions == present["status"]["conditions"] && nominated_node == said.nominated_node)
     return {};
 
   // The version makes this fail, rather than mark a pod that has just been bound.
@@ -60,30 +67,79 @@ void Reporter::ReportDelay(const engine::PodPointer& pod, const std::string& rea
   });
 }
 
-void Reporter::Withdraw(const engine::Pod& pod) { errands_.Drop("pod " + pod.Key()); }
+void Reporter::ReportWaits(std::vector<engine::Wait> waits) {
+  const auto now = Stopwatch::now();
+  for (engine::Wait& wait : waits) {
+    if (wait.cause != engine::Wait::Cause::kGangIncomplete) {
+      if (!incomplete_.empty()) incomplete_.erase(GroupKey(*wait.pod));
+      ReportWait(wait);
+      continue;
+    }
+    IncompleteGang& gang = incomplete_[GroupKey(*wait.pod)];
+    if (gang.waits.empty()) gang.since = now;
+    if (std::exchange(gang.changed, now) != now) gang.waits.clear();
+    gang.waits.push_back(std::move(wait));
+  }
+}
+
+void Reporter::ReportStalledGangs() {
+  const auto now = Stopwatch::now();
+  std::erase_if(incomplete_, [&](const auto& entry) {
+    const IncompleteGang& gang = entry.second;
+    if (now < std::min(gang.changed + 1s, gang.since + kLongestGrowth)) return false;
+    for (const engine::Wait& wait : gang.waits) ReportWait(wait);
+    return true;
+  });
+}
+
+void Reporter::Withdraw(const engine::Pod& pod) {
+  if (!incomplete_.empty()) incomplete_.erase(GroupKey(pod));
+  errands_.Drop("pod " + pod.Key());
+}
+
+void Reporter::NoteTouchedGroups(engine::Scheduler& engine) {
+  std::set<std::string> touched = engine.TakeTouchedGroups();
+  for (const std::string& key : touched) {
+    const engine::Job* job = engine.state().FindJob(key);
+    if (job && job->group && job->admitted && !job->group->admitted && job->tasks.empty() &&
+        !job->group->min_resources.empty() && !engine.state().BesideVolcano())
+      errands_.Add("PodGroup " + key,
+                   [write = GroupWrite(*job)] { return kube::Finished(write()); });
+  }
+  touched_groups_.merge(touched);
+}
+
+std::function<Status()> Reporter::GroupWrite(const engine::Job& job) {
+  // A Job that restarts has a new group of the same name, of which this status would not be true.
+  const auto known = watch_.of(api::kPodGroup).Get(job.key);
+  return [this, key = job.key, status = engine::StatusOf(job),
+          uid = known ? api::Uid(known->status_holder) : ""] {
+    const Json group = watch_.StatusHolder(api::kPodGroup, key);
+    if (group.IsNull() || api::Uid(group) != uid) return Status();
+    return client_.PatchStatus(api::kPodGroup, group, api::EncodeGroupStatus(group, status, Now()),
+                               /*subresource=*/"");
+  };
+}
 
 void Reporter::ReportGroupsAndQueues(engine::Scheduler& engine) {
   engine::ClusterState& state = engine.state();
-  const std::set<std::string> touched = engine.TakeTouchedGroups();
+  const std::set<std::string> touched = std::exchange(touched_groups_, {});
   if (state.BesideVolcano()) return;
   for (const std::string& key : touched) {
     const engine::Job* job = state.FindJob(key);
     const auto foreign = [](const auto& entry) { return !entry.second.ours; };
-    if (!job || !job->group || (!job->tasks.empty() && std::ranges::all_of(job->tasks, foreign)))
-      continue;
-    Defer("PodGroup " + key, [this, key, status = engine::StatusOf(*job)] {
-      const Json group = watch_.StatusHolder(api::kPodGroup, key);
-      if (group.IsNull()) return Status();
-      return client_.PatchStatus(api::kPodGroup, group,
-                                 api::EncodeGroupStatus(group, status, Now()), /*subresource=*/"");
-    });
+    if (job && job->group && (job->tasks.empty() || !std::ranges::all_of(job->tasks, foreign)))
+      Defer("PodGroup " + key, GroupWrite(*job));
   }
+  const std::set<std::string> drained = queues::Drained(state);
   for (auto& entry : engine::QueueStatuses(state, engine.profile().quota)) {
-    Defer("Queue " + entry.first, [this, name = entry.first, status = std::move(entry.second)] {
+    Defer("Queue " + entry.first, [this, name = entry.first, status = std::move(entry.second),
+                                   is_drained = drained.contains(entry.first)] {
       const Json queue = watch_.StatusHolder(api::kQueue, name);
-      return queue.IsNull()
-                 ? Status()
-                 : client_.PatchStatus(api::kQueue, queue, api::EncodeQueueStatus(queue, status));
+      if (queue.IsNull()) return Status();
+      Json encoded = api::EncodeQueueStatus(queue, status);
+      if (is_drained && encoded["state"].Text() == "Closing") encoded.At("state") = "Closed";
+      return client_.PatchStatus(api::kQueue, queue, encoded);
     });
   }
   CreateStandardQueues(state);

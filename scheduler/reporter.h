@@ -1,7 +1,10 @@
 #pragma once
 
 #include <functional>
+#include <map>
+#include <set>
 #include <string>
+#include <vector>
 
 #include "engine/batch/scheduler.h"
 #include "scheduler/cluster_watch.h"
@@ -17,16 +20,29 @@ class Reporter {
   Reporter(kube::Client& client, const ClusterWatch& watch, std::function<Duration()> busy_for)
       : client_(client), watch_(watch), busy_for_(std::move(busy_for)) {}
 
-  // Into the pod's PodScheduled condition. Thread-safe.
-  void ReportWait(const engine::Wait& wait);
+  // Into the pod's PodScheduled condition. This one alone is thread-safe.
   void ReportDelay(const engine::PodPointer& pod, const std::string& reason,
                    const std::string& message, const std::string& nominated_node = "");
+  // Those of an incomplete gang are kept for ReportStalledGangs, since a gang that is still being
+  // created has a new reason with every pod.
+  void ReportWaits(std::vector<engine::Wait> waits);
+  void ReportStalledGangs();
   void Withdraw(const engine::Pod& pod);
 
-  // Does nothing where Volcano runs, since those statuses are then its own.
+  // After each cycle. Reports at once the admission of a group whose pods wait for that to be made.
+  void NoteTouchedGroups(engine::Scheduler& engine);
+  // Neither writes where Volcano runs, since those statuses are then its own.
   void ReportGroupsAndQueues(engine::Scheduler& engine);
 
  private:
+  struct IncompleteGang {
+    std::vector<engine::Wait> waits;
+    Stopwatch::time_point since;
+    Stopwatch::time_point changed;
+  };
+
+  void ReportWait(const engine::Wait& wait);
+  std::function<Status()> GroupWrite(const engine::Job& job);
   void Defer(const std::string& key, std::function<Status()> write);
   void CreateStandardQueues(const engine::ClusterState& state);
 
@@ -34,6 +50,8 @@ class Reporter {
   const ClusterWatch& watch_;
   const std::function<Duration()> busy_for_;
   Time queues_created_;
+  std::map<std::string, IncompleteGang> incomplete_;  // By the group's key.
+  std::set<std::string> touched_groups_;
 
   Errands errands_{"status of", 4};
 };

@@ -5,8 +5,11 @@
 #include "base/log.h"
 #include "scheduler/binder.h"
 #include "scheduler/configuration_file.h"
+#include "scheduler/controllers.h"
 #include "scheduler/evictor.h"
+#include "scheduler/gangs/owner_gangs.h"
 #include "scheduler/reporter.h"
+#include "scheduler/volcano_watch.h"
 
 namespace berth::scheduler {
 namespace {
@@ -37,7 +40,11 @@ class LiveScheduler {
                 std::unique_ptr<engine::Profile> profile)
       : dry_run_(options.dry_run),
         engine_(std::move(profile), options.names),
-        watch_(client, events_, engine_.state(), engine_.profile().stores),
+        watch_(client, events_, engine_.state(), engine_.profile().stores,
+               [this](const PodRecord& subject, const PodCache::Pointer& after) {
+                 return gangs_ && gangs_->Withholds(subject, after);
+               }),
+        volcano_(client, watch_.pods(), events_, engine_.state()),
         reporter_(client, watch_, [this] { return open_.BusyFor(); }),
         binder_(client, watch_.pods(), open_, monitor,
                 {[this](const auto& pod, const auto& reason, const auto& message) {
@@ -50,12 +57,22 @@ class LiveScheduler {
                  [this](const engine::PodPointer& pod) {
                    events_.Post([this, pod] { engine_.state().Spare(*pod, Now() + kSparedFor); });
                  }),
+        gangs_(dry_run_ ? nullptr
+                        : std::make_unique<gangs::OwnerGangs>(
+                              client, watch_, events_, engine_.state(), options.names,
+                              [this](const engine::PodPointer& pod, const std::string& message) {
+                                reporter_.ReportDelay(pod, "GangIncomplete", message);
+                              })),
+        controllers_(dry_run_
+                         ? nullptr
+                         : std::make_unique<Controllers>(client, watch_, options.names, monitor)),
         informers_(watch_.informers()) {}
 
   // Returns the next configuration, or null once `stop` is requested.
   std::unique_ptr<engine::Profile> Run(ConfigurationFile& file, Monitor& monitor,
                                        const std::stop_token& stop) {
     if (!informers_.AwaitSync(stop)) return nullptr;
+    volcano_.Start();
     monitor.ready = true;
     log::Info("scheduling");
 
@@ -72,7 +89,11 @@ class LiveScheduler {
       }
       if (Stopwatch::now() < chores_at) continue;
       chores_at = Stopwatch::now() + kHousekeepingPeriod;
-      if (std::exchange(cycled, false) && !dry_run_) reporter_.ReportGroupsAndQueues(engine_);
+      if (!dry_run_) {
+        if (std::exchange(cycled, false)) reporter_.ReportGroupsAndQueues(engine_);
+        reporter_.ReportStalledGangs();
+        controllers_->Supervise(engine_.state().BesideVolcano());
+      }
       if (ForgetPretences()) cycle_at = Now();
       next = file.Poll();
     }
@@ -97,7 +118,8 @@ class LiveScheduler {
         binder_.Start(std::move(gang));
       }
       for (engine::Eviction& eviction : plan.evictions) evictor_.Start(std::move(eviction));
-      for (const engine::Wait& wait : plan.waits) reporter_.ReportWait(wait);
+      reporter_.ReportWaits(std::move(plan.waits));
+      reporter_.NoteTouchedGroups(engine_);
     }
     return plan.revisit.value_or(Time::max());
   }
@@ -124,10 +146,14 @@ class LiveScheduler {
   engine::Scheduler engine_;
   kube::EventFeed events_;
   ClusterWatch watch_;
+  VolcanoWatch volcano_;
   OpenWrites open_;
   Reporter reporter_;
   Binder binder_;
   Evictor evictor_;
+  // A dry run has neither of these.
+  const std::unique_ptr<gangs::OwnerGangs> gangs_;
+  const std::unique_ptr<Controllers> controllers_;
   kube::RunningInformers informers_;
 };
 

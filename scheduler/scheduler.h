@@ -17,7 +17,7 @@ struct Options {
   bool dry_run = false;
 };
 
-// Binds a cluster's pods until `stop`.
+// Binds a cluster's pods, and runs its Jobs and Queues, until `stop`.
 Status Run(kube::Client& client, const Options& options, Monitor& monitor,
            const std::stop_token& stop);
 

@@ -1,6 +1,7 @@
 #include "engine/batch/cluster_state.h"
 
 #include "engine/batch/profile.h"
+#include "engine/batch/volcano_account.h"
 
 namespace berth::engine {
 namespace {
@@ -47,7 +48,9 @@ ClusterState::ClusterState(Profile& profile, std::set<std::string> scheduler_nam
       stores_(profile.stores),
       scheduler_names_(std::move(scheduler_names)),
       queues_(profile.queues),
-      priority_classes_(profile.priority_classes) {}
+      priority_classes_(profile.priority_classes) {
+  stores_.Subscribe<VolcanoAccount>();
+}
 
 void ClusterState::SetNode(const std::string& name, const std::shared_ptr<const Node>& node) {
   if (const auto slot = nodes_.Find(name); slot && node && nodes_[*slot] == *node)
@@ -226,11 +229,7 @@ bool ClusterState::MayPreempt(const Pod& pod) const {
 }
 
 bool ClusterState::BesideVolcano() const {
-  static const Selector kVolcano{
-      {{"app", Requirement::Operator::kIn, {"volcano-scheduler", "volcano-controller"}}}};
-  bool found = false;
-  nodes_.pods().ForEachMatching(kVolcano, [&](const Pod&, const std::string&) { found = true; });
-  return found;
+  return !stores_.Subscribed<VolcanoAccount>()->all().empty();
 }
 
 void ClusterState::RemoveTask(Task& task) {

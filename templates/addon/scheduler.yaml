@@ -33,7 +33,28 @@
       - {apiGroups: [scheduling.volcano.sh], resources: [queues], verbs: [list, watch, create]}
       - {apiGroups: [scheduling.volcano.sh], resources: [queues/status], verbs: [patch]}
       - {apiGroups: [topology.volcano.sh], resources: [hypernodes], verbs: [list, watch]}
-      - {apiGroups: [slo.koordinator.sh], resources: [nodemetrics], verbs: [list, watch]}
+      - {apiGroups: [slo.koordinator.sh], resources: [nodemetrics], verbs: [get, list, watch]}
+      # To tell Volcano's pods from others that have their labels.
+      - {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}
+
+      # Jobs, with their pods and what their plugins and volumes need.
+      - {apiGroups: [batch.volcano.sh], resources: [jobs], verbs: [get, list, watch, delete]}
+      - {apiGroups: [batch.volcano.sh], resources: [jobs/status], verbs: [update]}
+      - {apiGroups: [bus.volcano.sh], resources: [commands], verbs: [list, watch, delete]}
+      - {apiGroups: [scheduling.volcano.sh], resources: [podgroups], verbs: [create, delete]}
+      - {apiGroups: [""], resources: [pods], verbs: [create, delete]}
+      - apiGroups: [""]
+        resources: [configmaps, persistentvolumeclaims, secrets, services]
+        verbs: [get, create, delete]
+      - {apiGroups: [""], resources: [configmaps], verbs: [update]}
+      - {apiGroups: [networking.k8s.io], resources: [networkpolicies], verbs: [get, create, delete]}
+      - {apiGroups: [""], resources: [events], verbs: [create]}
+      # Queues that close with their parents.
+      - {apiGroups: [scheduling.volcano.sh], resources: [queues], verbs: [get, patch]}
+      # Gangs of other controllers' pods.
+      - {apiGroups: [apps], resources: [daemonsets, replicasets, statefulsets], verbs: [get]}
+      - {apiGroups: [batch], resources: [jobs], verbs: [get]}
+      - {apiGroups: [""], resources: [pods], verbs: [patch]}
 
 - op: add
   path: /spec/agentSpec/workload/manifests/-
