@@ -4,6 +4,7 @@ import pytest
 
 from .harness.fleet import Fleet
 from .harness.objects import GPU, node
+from .harness.solo import Solo
 
 
 @pytest.fixture(scope="module")
@@ -34,11 +35,21 @@ def east(fleet, installed):
     return installed
 
 
+@pytest.fixture(scope="module")
+def solo(tmp_path_factory):
+    """One cluster with Berth's scheduler and no hub."""
+    with Solo(tmp_path_factory.mktemp("solo") / "plane") as cluster:
+        cluster.install()
+        cluster.run_kubelet()
+        yield cluster
+
+
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport(item, call):
     """Adds the ends of Berth's logs to a failure."""
     report = (yield).get_result()
-    if report.failed and (started := getattr(item, "funcargs", {}).get("fleet")):
+    fixtures = getattr(item, "funcargs", {})
+    if report.failed and (started := fixtures.get("fleet") or fixtures.get("solo")):
         for name, plane in started.planes.items():
             for log in sorted(plane.folder.glob("berth*.log")):
                 report.sections.append((f"{name}/{log.name}", log.read_text()[-1000:]))
