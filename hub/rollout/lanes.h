@@ -1,0 +1,63 @@
+// From the Placements that something names to the clusters that each of them rolls it out to.
+#pragma once
+
+#include <functional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "hub/placement/fleet_view.h"
+#include "hub/rollout/plan.h"
+
+namespace berth::hub::rollout {
+
+struct PlacementRef {
+  std::string key;
+  Json strategy;
+};
+
+// One Placement's rollout. Its caller sets each member's stage, and then asks for the plan.
+struct Lane {
+  Plan MakePlan(Time now) const;
+
+  Strategy strategy;
+  std::vector<Member> members;
+  // Why no cluster may start.
+  std::string obstacle;
+  // Nor may one while the decisions are being rewritten.
+  bool unsettled = false;
+  // Why the Placement is of no use, if it is missing or misconfigured.
+  std::string fault;
+};
+
+struct Division {
+  std::vector<Lane> lanes;  // One for each Placement, in their order.
+  // The other clusters that were present: those that every Placement surely leaves out,
+  std::set<std::string> left_out;
+  // and those for which an outage or a mistake may be the cause.
+  std::set<std::string> in_doubt;
+};
+
+// A cluster is in the lane of the last Placement that selects it. `present` gives, for each cluster
+// that has the thing already, the key of its Placement so far. It stays in that lane until the
+// Placement surely leaves it out. Any other cluster joins a lane only if it is `welcome`.
+Division Divide(const std::vector<PlacementRef>& placements, const StringMap& present,
+                const std::function<bool(const Json& cluster)>& welcome, const Caches& caches,
+                FleetView& view);
+
+// Whether a cluster's link is heard from and its API server answers.
+bool IsUp(const ObjectPointer& cluster);
+
+// Calls `listener` with a Placement's key when it or its decisions change.
+void OnPlacementChange(Caches& caches, const std::function<void(const std::string&)>& listener);
+
+// Calls `listener` with a cluster's name when something that Divide or IsUp reads of it changes.
+void OnStandingChange(Caches& caches, const std::function<void(const std::string&)>& listener);
+
+// How long a rollout may be left alone, if its plans ask to be revisited then.
+Duration NextVisit(const std::optional<Time>& revisit);
+
+// Changes come in bursts, and each visit to a rollout reads all of its clusters.
+inline constexpr Duration kBurstDelay = 100ms;
+
+}  // namespace berth::hub::rollout
