@@ -5,7 +5,7 @@ import time
 import pytest
 
 from .harness import objects
-from .harness.api import condition
+from .harness.addons import await_condition, work_spec
 from .harness.fleet import HUB, LINK
 from .harness.objects import new
 from .harness.process import eventually
@@ -26,10 +26,6 @@ def settings(key, annotations=None, **data):
     return new("ConfigMap", key, annotations=annotations, data=data)
 
 
-def work_spec(*manifests, **more):
-    return {"workload": {"manifests": list(manifests)}, **more}
-
-
 def addon(name, agent_spec, by_placement=True):
     strategy = {"type": "Placements", "placements": [{"namespace": "default", "name": name}]}
     return [
@@ -41,19 +37,9 @@ def addon(name, agent_spec, by_placement=True):
         *([new("Placement", f"default/{name}", spec={})] if by_placement else [])]
 
 
-def await_condition(fleet, kind, key, name, status):
-    def probe():
-        item = fleet.hub.api.get(kind, key)
-        found = condition(item, name)
-        return (found.get("status") == status
-                and found["observedGeneration"] == item["metadata"]["generation"] and found)
-
-    return eventually(f"{key} to have {name}={status}", probe)
-
-
 def deliver(fleet, name, spec, applied="True"):
     fleet.hub.api.create(new("ManifestWork", f"east/{name}", spec=spec))
-    return await_condition(fleet, "ManifestWork", f"east/{name}", "Applied", applied)
+    return await_condition(fleet.hub.api, "ManifestWork", f"east/{name}", "Applied", applied)
 
 
 def withdraw(fleet, name):
@@ -101,7 +87,7 @@ def test_an_addon_follows_its_placement_and_its_template(fleet):
 def test_an_addon_is_enabled_and_disabled_by_hand(fleet):
     fleet.hub.api.create(*addon("manual", work_spec(settings("default/manual")), False),
                          new("ManagedClusterAddOn", "west/manual", spec={}))
-    await_condition(fleet, "ManagedClusterAddOn", "west/manual", "ManifestApplied", "True")
+    await_condition(fleet.hub.api, "ManagedClusterAddOn", "west/manual", "Available", "True")
     assert holders(fleet, "default/manual") == ["west"]
     fleet.hub.api.delete("ManagedClusterAddOn", "west/manual")
     await_holders(fleet, "default/manual")
@@ -121,14 +107,14 @@ def test_no_outage_or_mistake_removes_an_addon(fleet):
     fleet.await_decision("stays", "east", "west")
 
     hub.patch("Placement", "default/stays", spec={"prioritizerPolicy": {"mode": "Wrong"}})
-    await_condition(fleet, "Placement", "default/stays", "PlacementMisconfigured", "True")
+    await_condition(hub, "Placement", "default/stays", "PlacementMisconfigured", "True")
     hub.patch("Placement", "default/stays",
               spec={"prioritizerPolicy": None, "clusterSets": ["misspelt"]})
     fleet.await_decision("stays")
     time.sleep(SETTLE_SECONDS)
     hub.delete("Placement", "default/stays")
     hub.delete("AddOnTemplate", "stays")
-    missing = await_condition(fleet, "ManagedClusterAddOn", "west/stays", "Configured", "False")
+    missing = await_condition(hub, "ManagedClusterAddOn", "west/stays", "Configured", "False")
     assert missing["message"] == "there is no AddOnTemplate stays"
     time.sleep(SETTLE_SECONDS)
     assert west.get("ConfigMap", "default/stays")["metadata"]["uid"] == original
@@ -137,8 +123,8 @@ def test_no_outage_or_mistake_removes_an_addon(fleet):
 def test_a_malformed_template_is_named_and_stops_nothing_else(fleet):
     fleet.hub.api.create(*addon("broken", work_spec({"apiVersion": "v1", "kind": "Secret"})),
                          *addon("sound", work_spec(settings("default/sound"))))
-    fault = await_condition(fleet, "ManagedClusterAddOn", "east/broken", "Configured", "False")
-    assert "manifests[0]: metadata.name is missing" in fault["message"]
+    await_condition(fleet.hub.api, "ManagedClusterAddOn", "east/broken", "Configured", "False",
+                    "manifests[0]: metadata.name is missing")
     await_holders(fleet, "default/sound", "east", "west")
 
 
@@ -199,7 +185,7 @@ def test_an_edit_that_drops_and_orphans_an_object_keeps_it(fleet):
     deliver(fleet, "edited", work_spec(settings("default/dropped"), settings("default/other")))
     fleet.hub.api.patch("ManifestWork", "east/edited", spec=work_spec(
         settings("default/other"), deleteOption={"propagationPolicy": "Orphan"}))
-    await_condition(fleet, "ManifestWork", "east/edited", "Applied", "True")
+    await_condition(fleet.hub.api, "ManifestWork", "east/edited", "Applied", "True")
     assert holders(fleet, "default/dropped") == ["east"]
 
 

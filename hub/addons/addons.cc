@@ -1,14 +1,18 @@
-#include "hub/addons/deploy_controller.h"
-#include "hub/addons/install_controller.h"
+#include "hub/addons/controllers.h"
 #include "hub/parts.h"
+#include "hub/replica_sets/replica_set_controller.h"
 
 namespace berth::hub {
 
 void AddAddons(Assembly& hub) {
   Caches& caches = hub.caches;
-  hub.informers.insert({&caches.addons, &caches.templates, &caches.installations, &caches.works});
-  hub.controllers.push_back(MakeInstallController(hub.client, caches, hub.view));
-  hub.controllers.push_back(MakeDeployController(hub.client, caches, hub.view));
+  auto& shared = hub.Keep<addons::Shared>(hub);
+  hub.informers.insert({&caches.addons, &caches.templates, &caches.installations, &caches.works,
+                        &shared.deployment_configs});
+  hub.controllers.push_back(addons::MakeInstallController(hub, shared));
+  hub.controllers.push_back(addons::MakeDeployController(hub, shared));
+  hub.controllers.push_back(addons::MakeFeatureLabelController(hub));
+  hub.controllers.push_back(replica_sets::MakeController(hub));
 }
 
 }  // namespace berth::hub

@@ -1,98 +1,206 @@
-#include "hub/addons/install_controller.h"
+#include <algorithm>
 
-#include "hub/addons/addon_config.h"
-#include "hub/placement/decision_pages.h"
+#include "api/addon_names.h"
+#include "hub/addons/addon_rollout.h"
+#include "hub/addons/controllers.h"
+#include "hub/rollout/writes.h"
 
-namespace berth::hub {
+namespace berth::hub::addons {
 namespace {
 
-constexpr const char* kByPlacementLabel = "berth.sh/installed-by-placement";
+// Says whose configs and rollout still govern a cluster that is in no decision during an outage.
+constexpr const char* kPlacementAnnotation = "berth.sh/placement";
+constexpr const char* kNoAutomaticInstalls =
+    "addon.open-cluster-management.io/disable-automatic-installation";
+
+bool IsByPlacement(const Json& installation) {
+  return !api::Label(installation, api::kInstalledByPlacementLabel).empty();
+}
+
+// An addon with a manager of its own is installed, and no more.
+Json UntemplatedStatus(const Json& addon) {
+  Json progressions = Json::Array();
+  for (const Json& placement : InstallPlacements(addon)) {
+    if (placement["configs"].Empty() &&
+        placement["rolloutStrategy"]["type"].TextOr("All") == "All") {
+      continue;
+    }
+    const api::Condition condition{
+        "Progressing", false, "ConfigurationUnsupported",
+        "Berth acts on configs and rolloutStrategy only for template addons"};
+    progressions.Push({{"namespace", placement["namespace"]},
+                       {"name", placement["name"]},
+                       {"conditions", api::WithConditions({}, {condition}, api::Created(addon))}});
+  }
+  if (progressions.Empty() && InstallPlacements(addon).empty()) return {};
+  return {{"installProgressions", progressions}};
+}
 
 class InstallController : public Controller {
  public:
-  InstallController(kube::Client& client, Caches& caches, FleetView& view)
-      : Controller("addon", 2, client, caches), view_(view) {
-    QueueChanges(caches.addons, queue_);
-    caches.placements.OnTouch([this](const Json& placement) { QueueUsersOf(api::Key(placement)); });
-    caches.decisions.OnTouch([this](const Json& page) { QueueUsersOf(PlacementKeyOf(page)); });
-    caches.clusters.OnTouch([this](const Json& /*cluster*/) { QueueAll(caches_.addons, queue_); });
-    caches.installations.OnChange([this](const ObjectPointer& before, const ObjectPointer& after) {
-      if (!before || !after) queue_.Add(api::Name(after ? *after : *before));
+  InstallController(Assembly& hub, Shared& shared)
+      : Controller("addon", 4, hub.client, hub.caches), view_(hub.view), shared_(shared) {
+    caches_.addons.OnChange([this](const ObjectPointer& before, const ObjectPointer& after) {
+      const bool same_spec = before && after && api::Generation(*before) == api::Generation(*after);
+      queue_.AddAfter(api::Name(after ? *after : *before), same_spec ? rollout::kBurstDelay : 0s);
+    });
+    caches_.installations.OnTouch(
+        [this](const Json& installation) { Soon(api::Name(installation)); });
+    const auto all_soon = [this](const auto& /*cause*/) {
+      for (const ObjectPointer& addon : caches_.addons.List()) Soon(api::Name(*addon));
+    };
+    caches_.templates.OnTouch(all_soon);
+    shared.deployment_configs.OnTouch(all_soon);
+    rollout::OnStandingChange(caches_, all_soon);
+    rollout::OnPlacementChange(caches_, [this](const std::string& key) {
+      for (const ObjectPointer& addon : caches_.addons.List()) {
+        if (std::ranges::count(InstallPlacements(*addon), key, PlacementKey) > 0) {
+          Soon(api::Name(*addon));
+        }
+      }
     });
   }
 
  private:
-  void QueueUsersOf(const std::string& placement_key) {
-    for (const ObjectPointer& addon : caches_.addons.List()) {
-      for (const Json& placement : InstallPlacements(*addon)) {
-        if (PlacementKey(placement) == placement_key) queue_.Add(api::Name(*addon));
+  void Soon(const std::string& addon) { queue_.AddAfter(addon, rollout::kBurstDelay); }
+
+  kube::Outcome Reconcile(const std::string& name) override {
+    const ObjectPointer addon = caches_.addons.Get(name);
+    if (!addon || api::IsDeleting(*addon)) {
+      shared_.assignments.Set(name, {});
+      return kube::Finished();
+    }
+    rollout::Writes writes;
+    Installations installations;
+    for (const ObjectPointer& installation : shared_.installations_by_addon.List(name)) {
+      const ObjectPointer cluster = caches_.clusters.Get(api::Namespace(*installation));
+      if (IsByPlacement(*installation) && cluster && IsDisabled(*cluster, name)) {
+        Uninstall(installation, writes);
+      } else {
+        installations[api::Namespace(*installation)] = installation;
+      }
+    }
+    rollout::Division division = Divide(*addon, installations);
+    FollowPlacements(addon, division, installations, writes);
+
+    std::optional<Time> revisit;
+    const Json status = IsTemplateDriven(*addon)
+                            ? RollOut(*addon, std::move(division), installations, revisit)
+                            : UntemplatedStatus(*addon);
+    writes.emplace_back(
+        [&] { return client_.PatchStatus(api::kClusterManagementAddOn, *addon, status); });
+    queue_.AddAfter(name, rollout::NextVisit(revisit));
+    return kube::Finished(rollout::RunAll(writes));
+  }
+
+  static bool IsDisabled(const Json& cluster, const std::string& addon) {
+    return api::Annotation(cluster, api::AddOnDisabledAnnotation(addon)) == "true";
+  }
+
+  rollout::Division Divide(const Json& addon, const Installations& installations) {
+    std::vector<rollout::PlacementRef> placements;
+    for (const Json& placement : InstallPlacements(addon)) {
+      placements.push_back({PlacementKey(placement), placement["rolloutStrategy"]});
+    }
+    StringMap present;
+    for (const auto& [cluster, installation] : installations) {
+      if (!api::IsDeleting(*installation)) {
+        present[cluster] = api::Annotation(*installation, kPlacementAnnotation);
+      }
+    }
+    const auto welcome = [&](const Json& cluster) {
+      return !IsDisabled(cluster, api::Name(addon)) &&
+             api::Annotation(cluster, kNoAutomaticInstalls) != "true";
+    };
+    return rollout::Divide(placements, present, welcome, caches_, view_);
+  }
+
+  void FollowPlacements(const ObjectPointer& addon, const rollout::Division& division,
+                        const Installations& installations, rollout::Writes& writes) {
+    for (size_t index = 0; index < division.lanes.size(); ++index) {
+      const std::string key = PlacementKey(InstallPlacements(*addon)[index]);
+      for (const rollout::Member& member : division.lanes[index].members) {
+        const auto known = installations.find(member.cluster);
+        if (known == installations.end()) {
+          writes.emplace_back([this, addon, key, cluster = member.cluster] {
+            return Install(*addon, cluster, key);
+          });
+        } else if (api::Annotation(*known->second, kPlacementAnnotation) != key) {
+          Record(known->second, key, writes);
+        }
+      }
+    }
+    for (const std::string& cluster : division.left_out) {
+      const ObjectPointer& installation = installations.at(cluster);
+      if (IsByPlacement(*installation)) {
+        Uninstall(installation, writes);
+      } else if (!api::Annotation(*installation, kPlacementAnnotation).empty()) {
+        Record(installation, Json(), writes);
       }
     }
   }
 
-  kube::Outcome Reconcile(const std::string& name) override {
-    const ObjectPointer addon = caches_.addons.Get(name);
-    if (!addon || api::IsDeleting(*addon) || InstallPlacements(*addon).empty() ||
-        api::Annotation(*addon, "addon.open-cluster-management.io/lifecycle") == "self") {
-      return kube::Finished();
+  // Returns the addon's status.
+  Json RollOut(const Json& addon, rollout::Division division, const Installations& installations,
+               std::optional<Time>& revisit) {
+    const auto earlier = shared_.assignments.Of(api::Name(addon));
+    AddonRollout visit(addon, installations, *earlier,
+                       {caches_.templates, shared_.deployment_configs}, Now());
+    const std::span<const Json> placements = InstallPlacements(addon);
+    for (size_t index = 0; index < placements.size(); ++index) {
+      visit.AddLane(placements[index], std::move(division.lanes[index]));
     }
-    std::set<std::string> selected;
-    for (const Json& placement : InstallPlacements(*addon)) {
-      selected.merge(StoredSelection(caches_.decisions, PlacementKey(placement)));
+    for (const std::string& cluster : division.left_out) {
+      if (!IsByPlacement(*installations.at(cluster))) visit.AddByHand(cluster);
     }
-    // One cluster's failure must not hold up the others.
-    Status status;
-    for (const std::string& cluster : selected) status.Update(Install(*addon, cluster));
-    status.Update(UninstallFromOthers(*addon, selected));
-    BERTH_TRY(status);
-    // A renewed score or a new binding can make a removal sure without changing any decision.
-    return kube::Next{1min};
+    for (const std::string& cluster : division.in_doubt) {
+      const Json& installation = *installations.at(cluster);
+      const bool placed = IsByPlacement(installation) ||
+                          !api::Annotation(installation, kPlacementAnnotation).empty();
+      if (placed && !placements.empty()) {
+        visit.AddInDoubt(cluster);
+      } else {
+        visit.AddByHand(cluster);
+      }
+    }
+    shared_.assignments.Set(api::Name(addon), visit.TakeAssignments());
+    revisit = visit.revisit();
+    return visit.AddonStatus();
   }
 
-  Status Install(const Json& addon, const std::string& cluster_name) {
-    const ObjectPointer cluster = caches_.clusters.Get(cluster_name);
-    if (!cluster || api::IsDeleting(*cluster) ||
-        !api::HasTrueCondition(*cluster, "HubAcceptedManagedCluster") ||
-        caches_.installations.Get(cluster_name + "/" + api::Name(addon))) {
-      return {};
-    }
-    Json made = api::NewObject(api::kManagedClusterAddOn, cluster_name, api::Name(addon));
-    made.At("metadata").At("ownerReferences") = api::OwnedBy(api::kClusterManagementAddOn, addon);
-    made.At("metadata").At("labels").At(kByPlacementLabel) = "true";
+  Status Install(const Json& addon, const std::string& cluster, const std::string& placement_key) {
+    Json made = api::NewObject(api::kManagedClusterAddOn, cluster, api::Name(addon));
+    Json& metadata = made.At("metadata");
+    metadata.At("ownerReferences") = api::OwnedBy(api::kClusterManagementAddOn, addon);
+    metadata.At("labels").At(api::kInstalledByPlacementLabel) = "true";
+    metadata.At("annotations").At(kPlacementAnnotation) = placement_key;
     made.At("spec") = Json::Object();
     return client_.Create(api::kManagedClusterAddOn, made).status();
   }
 
-  Status UninstallFromOthers(const Json& addon, const std::set<std::string>& selected) {
-    std::map<std::string, ObjectPointer> surplus;
-    std::set<std::string> unwanted;
-    for (const ObjectPointer& installation : caches_.installations.List()) {
-      const std::string& cluster = api::Namespace(*installation);
-      if (api::Name(*installation) == api::Name(addon) && !selected.contains(cluster) &&
-          !api::Label(*installation, kByPlacementLabel).empty() &&
-          !api::IsDeleting(*installation)) {
-        surplus[cluster] = installation;
-        unwanted.insert(cluster);
-      }
-    }
-    for (const Json& placement : InstallPlacements(addon)) {
-      if (!unwanted.empty()) unwanted = view_.LeftOut(PlacementKey(placement), std::move(unwanted));
-    }
-    Status status;
-    for (const std::string& cluster : unwanted) {
-      status.Update(client_.Delete(api::kManagedClusterAddOn, *surplus[cluster]));
-    }
-    return status;
+  void Record(const ObjectPointer& installation, const Json& placement_key,
+              rollout::Writes& writes) {
+    const Json patch{{"metadata", {{"annotations", {{kPlacementAnnotation, placement_key}}}}}};
+    writes.emplace_back([this, installation, patch] {
+      return IgnoreNotFound(
+          client_.PatchUnchanged(api::kManagedClusterAddOn, *installation, patch).status());
+    });
+  }
+
+  void Uninstall(const ObjectPointer& installation, rollout::Writes& writes) {
+    if (api::IsDeleting(*installation)) return;
+    writes.emplace_back(
+        [this, installation] { return client_.Delete(api::kManagedClusterAddOn, *installation); });
   }
 
   FleetView& view_;
+  Shared& shared_;
 };
 
 }  // namespace
 
-std::unique_ptr<Controller> MakeInstallController(kube::Client& client, Caches& caches,
-                                                  FleetView& view) {
-  return std::make_unique<InstallController>(client, caches, view);
+std::unique_ptr<Controller> MakeInstallController(Assembly& hub, Shared& shared) {
+  return std::make_unique<InstallController>(hub, shared);
 }
 
-}  // namespace berth::hub
+}  // namespace berth::hub::addons

@@ -1,17 +1,21 @@
 #include "hub/addons/render.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
 
 #include <algorithm>
+#include <set>
 
 #include "api/object.h"
+#include "base/crypto.h"
+#include "hub/addons/deployment_config.h"
+#include "hub/addons/pod_edits.h"
+#include "hub/addons/pre_delete.h"
+#include "hub/rollout/work_health.h"
 
-namespace berth::hub {
+namespace berth::hub::addons {
 namespace {
 
-constexpr const char* kDefaultNamespace = "open-cluster-management-agent-addon";
-constexpr const char* kPreDelete = "addon.open-cluster-management.io/addon-pre-delete";
-constexpr const char* kHubVolume = "hub-kubeconfig";
 constexpr const char* kHubMount = "/managed/hub-kubeconfig";
 
 // Works on the parsed tree, so a value stays text whatever quotes or braces it holds.
@@ -37,38 +41,63 @@ bool IsWorkload(const Json& manifest) {
          (kind == "Deployment" || kind == "DaemonSet");
 }
 
-bool IsPreDeleteHook(const Json& manifest) {
-  const std::string& kind = manifest["kind"].Text();
-  return (kind == "Job" || kind == "Pod") &&
-         !(manifest["metadata"]["annotations"][kPreDelete].IsNull() &&
-           manifest["metadata"]["labels"][kPreDelete].IsNull());
-}
-
-// What the template already says stands, since server-side apply refuses a name given twice.
-void AddUnlessNamed(Json& list, Json item) {
-  if (list.Find("name", item["name"].Text()).IsNull()) list.Push(std::move(item));
-}
-
-void Inject(Json& workload, const StringMap& variables, const std::string& hub_secret) {
-  Json& pod = workload.At("spec").At("template").At("spec");
-  for (Json& container : pod.At("containers").Items()) {
-    for (const auto& [name, value] : variables) {
-      AddUnlessNamed(container.At("env"), {{"name", name}, {"value", value}});
-    }
-    if (hub_secret.empty()) continue;
-    AddUnlessNamed(container.At("volumeMounts"), {{"name", kHubVolume}, {"mountPath", kHubMount}});
-  }
-  if (hub_secret.empty()) return;
-  AddUnlessNamed(pod.At("volumes"),
-                 {{"name", kHubVolume}, {"secret", {{"secretName", hub_secret}}}});
-}
-
-std::string InstallNamespace(const Json& manifests) {
+// Where the template itself puts the addon.
+std::string HomeOf(const Json& manifests, StringMap variables) {
+  variables.try_emplace("INSTALL_NAMESPACE", kDefaultNamespace);
   for (const char* kind : {"Deployment", "DaemonSet"}) {
-    const std::string& ns = api::Namespace(manifests.Find("kind", kind));
+    std::string ns = Substitute(api::Namespace(manifests.Find("kind", kind)), variables);
     if (!ns.empty()) return ns;
   }
-  return kDefaultNamespace;
+  return variables["INSTALL_NAMESPACE"];
+}
+
+// A volume's name is a DNS label, which a signer's name may outgrow.
+std::string SignerVolume(const std::string& signer) {
+  constexpr size_t kLongest = 63;
+  std::string name = "cert-" + absl::StrReplaceAll(signer, {{".", "-"}});
+  if (name.size() <= kLongest) return name;
+  return name.substr(0, kLongest - 9) + "-" + Sha256Hex(signer).substr(0, 8);
+}
+
+void MountCredentials(const Json& registrations, const std::string& addon, Json& pod) {
+  const auto mount = [&](const std::string& volume, const std::string& secret,
+                         const std::string& path) {
+    Mount(pod, {{"name", volume}, {"secret", {{"secretName", secret}}}}, path);
+  };
+  for (const Json& registration : registrations.Items()) {
+    const std::string signer =
+        absl::StrReplaceAll(registration["customSigner"]["signerName"].Text(), {{"/", "-"}});
+    if (registration["type"].Text() == "KubeClient") {
+      mount("hub-kubeconfig", addon + "-hub-kubeconfig", kHubMount);
+    } else if (!signer.empty()) {
+      mount(SignerVolume(signer), fmt::format("{}-{}-client-cert", addon, signer),
+            "/managed/" + signer);
+    }
+  }
+}
+
+StringMap VariablesOf(const Json& addon_template, const Json& settings,
+                      const std::string& cluster) {
+  StringMap variables;
+  if (!addon_template["spec"]["registration"].Empty()) {
+    variables["HUB_KUBECONFIG"] = std::string(kHubMount) + "/kubeconfig";
+  }
+  for (const Json& variable : settings["customizedVariables"].Items()) {
+    variables[variable["name"].Text()] = variable["value"].Text();
+  }
+  variables["CLUSTER_NAME"] = cluster;
+  return variables;
+}
+
+void Inject(const Json& addon_template, const Json& settings, const std::string& addon,
+            const StringMap& variables, Json& workload) {
+  Json& pod = PodSpecOf(workload);
+  for (const char* name : {"CLUSTER_NAME", "HUB_KUBECONFIG", "INSTALL_NAMESPACE"}) {
+    const auto variable = variables.find(name);
+    if (variable != variables.end()) SetEnvironment(pod, name, variable->second, IfSet::kKeep);
+  }
+  MountCredentials(addon_template["spec"]["registration"], addon, pod);
+  ApplySettings(settings, addon, absl::AsciiStrToLower(workload["kind"].Text()) + "s", workload);
 }
 
 }  // namespace
@@ -92,42 +121,49 @@ std::string Substitute(const std::string& text, const StringMap& variables) {
   return result.append(rest);
 }
 
-Result<Rendering> Render(const Json& addon_template, const std::string& addon,
+Result<Rendering> Render(const Json& addon_template, const Json& settings, const std::string& addon,
                          const std::string& cluster) {
-  const Json& agent = addon_template["spec"]["agentSpec"];
-  const Json& registration = addon_template["spec"]["registration"];
+  const std::string place =
+      fmt::format("AddOnTemplate {}: spec.agentSpec.workload.manifests", api::Name(addon_template));
+  Rendering rendering{addon_template["spec"]["agentSpec"]};
+  Json& spec = rendering.work_spec;
   // An empty list is more likely a slip of indentation than a wish to remove the addon everywhere.
-  if (agent["workload"]["manifests"].Empty()) {
-    return Invalid("spec.agentSpec.workload.manifests is empty");
-  }
-  Rendering rendering;
-  StringMap variables{{"CLUSTER_NAME", cluster}};
-  if (!registration.Empty()) {
-    variables["HUB_KUBECONFIG"] = std::string(kHubMount) + "/kubeconfig";
-    rendering.unsupported.emplace_back("spec.registration (no credentials are issued)");
-  }
-  const bool kube_client = !registration.Find("type", "KubeClient").IsNull();
+  if (spec["workload"]["manifests"].Empty()) return Invalid("{} is empty", place);
+  rendering.unsupported = UnsupportedSettings(settings);
 
-  rendering.work_spec = agent;
-  SubstituteAll(rendering.work_spec, variables);
-  Json& manifests = rendering.work_spec.At("workload").At("manifests");
-  Json delivered = Json::Array();
-  size_t index = 0;
-  for (Json& manifest : manifests.Items()) {
-    BERTH_TRY(
-        Within(fmt::format("spec.agentSpec.workload.manifests[{}]", index++), Validate(manifest)));
-    if (IsPreDeleteHook(manifest)) {
+  StringMap variables = VariablesOf(addon_template, settings, cluster);
+  const std::string home = HomeOf(spec["workload"]["manifests"], variables);
+  std::string moved_to = settings["agentInstallNamespace"].Text();
+  // Berth's own programs find their credentials and Leases nowhere else.
+  if (home == api::kSystemNamespace && !moved_to.empty()) {
+    if (moved_to != home) {
       rendering.unsupported.push_back(
-          fmt::format("pre-delete hook {} (never run)", api::Name(manifest)));
-      continue;
+          fmt::format("agentInstallNamespace {} (an addon in {} stays there)", moved_to, home));
     }
-    if (IsWorkload(manifest))
-      Inject(manifest, variables, kube_client ? addon + "-hub-kubeconfig" : "");
-    delivered.Push(std::move(manifest));
+    moved_to.clear();
   }
-  manifests = std::move(delivered);
-  rendering.install_namespace = InstallNamespace(manifests);
+  rendering.install_namespace = moved_to.empty() ? home : moved_to;
+  if (!moved_to.empty()) variables.erase("INSTALL_NAMESPACE");
+  variables.try_emplace("INSTALL_NAMESPACE", rendering.install_namespace);
+  SubstituteAll(spec, variables);
+  if (!moved_to.empty()) Relocate(spec, moved_to);
+
+  std::set<std::string> workload_namespaces;
+  size_t index = 0;
+  for (Json& manifest : spec.At("workload").At("manifests").Items()) {
+    BERTH_TRY(Within(fmt::format("{}[{}]", place, index++), Validate(manifest)));
+    if (!IsWorkload(manifest)) continue;
+    Inject(addon_template, settings, addon, variables, manifest);
+    workload_namespaces.insert(api::Namespace(manifest));
+  }
+  for (const std::string& ns : workload_namespaces) {
+    BERTH_ASSIGN(Json authority,
+                 Within("AddOnDeploymentConfig", ProxyAuthority(settings, addon, ns)));
+    if (!authority.IsNull()) spec.At("workload").At("manifests").Push(std::move(authority));
+  }
+  rendering.hook_spec = WithholdHooks(spec);
+  rollout::AddProbes(spec);
   return rendering;
 }
 
-}  // namespace berth::hub
+}  // namespace berth::hub::addons

@@ -124,7 +124,8 @@ kube::Outcome ClusterController::CleanUp(const Json& cluster) {
   if (!IsBadClusterName(owned.status())) {
     BERTH_TRY(owned.status());
     BERTH_TRY(empty(caches_.installations, api::kManagedClusterAddOn));
-    BERTH_TRY(empty(caches_.works, api::kManifestWork));
+    // Addons' pre-delete hooks need their works.
+    if (!waiting) BERTH_TRY(empty(caches_.works, api::kManifestWork));
     if (!waiting) BERTH_TRY(empty(caches_.scores, api::kAddOnPlacementScore));
     if (waiting) return kube::Next{500ms};
     const kube::Ref lease{api::kLease, name, kLeaseName};

@@ -13,7 +13,7 @@ spec:
     - name: v1alpha1
       served: true
       storage: true
-      schema:
+      schema: &schema
         openAPIV3Schema:
           title: berth
           description: The objects that an addon brings to each cluster.
@@ -61,3 +61,7 @@ spec:
                             properties:
                               type: {type: string, enum: [Update, CreateOnly, ServerSideApply, ReadOnly]}
                 registration: {type: array, items: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+    - name: v1beta1
+      served: true
+      storage: false
+      schema: *schema

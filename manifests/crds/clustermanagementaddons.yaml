@@ -15,7 +15,11 @@ spec:
       served: true
       storage: true
       subresources: {status: {}}
-      schema:
+      additionalPrinterColumns: &columns
+        - {name: Install, type: string, jsonPath: .spec.installStrategy.type}
+        - {name: Rollout, type: string, jsonPath: '.status.installProgressions[0].conditions[0].message'}
+        - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+      schema: &schema
         openAPIV3Schema:
           title: berth
           description: An addon, and which clusters get it.
@@ -35,6 +39,16 @@ spec:
                     required: [resource]
                     properties:
                       resource: {type: string}
+                # The v1beta1 form of supportedConfigs. Either is read in either version.
+                defaultConfigs: &configs
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    required: [resource, name]
+                    properties:
+                      resource: {type: string}
+                      name: {type: string}
                 installStrategy:
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
@@ -50,13 +64,34 @@ spec:
                         properties:
                           namespace: {type: string, minLength: 1}
                           name: {type: string, minLength: 1}
-                          configs:
-                            type: array
-                            items:
-                              type: object
-                              x-kubernetes-preserve-unknown-fields: true
-                              required: [resource, name]
-                              properties:
-                                resource: {type: string}
-                                name: {type: string}
+                          configs: *configs
+                          rolloutStrategy:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                            properties:
+                              type: {type: string, enum: [All, Progressive, ProgressivePerGroup], default: All}
+                              all: &limits
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                                properties:
+                                  maxConcurrency: &portion {x-kubernetes-int-or-string: true, pattern: '^([0-9]+|100%|[0-9][0-9]?%)$'}
+                                  maxFailures: *portion
+                                  minSuccessTime: {type: string}
+                                  progressDeadline: {type: string}
+                                  mandatoryDecisionGroups:
+                                    type: array
+                                    items:
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                      properties:
+                                        groupName: {type: string}
+                                        groupIndex: {type: integer}
+                              progressive: *limits
+                              progressivePerGroup: *limits
             status: {type: object, x-kubernetes-preserve-unknown-fields: true}
+    - name: v1beta1
+      served: true
+      storage: false
+      subresources: {status: {}}
+      additionalPrinterColumns: *columns
+      schema: *schema

@@ -1,6 +1,7 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
+  - addondeploymentconfigs.yaml
   - addonplacementscores.yaml
   - addontemplates.yaml
   - clustermanagementaddons.yaml
@@ -8,6 +9,7 @@ resources:
   - managedclusters.yaml
   - managedclustersetbindings.yaml
   - managedclustersets.yaml
+  - manifestworkreplicasets.yaml
   - manifestworks.yaml
   - placementdecisions.yaml
   - placements.yaml

@@ -15,11 +15,13 @@ spec:
       served: true
       storage: true
       subresources: {status: {}}
-      additionalPrinterColumns:
+      additionalPrinterColumns: &columns
         - {name: Configured, type: string, jsonPath: '.status.conditions[?(@.type=="Configured")].status'}
         - {name: Applied, type: string, jsonPath: '.status.conditions[?(@.type=="ManifestApplied")].status'}
+        - {name: Available, type: string, jsonPath: '.status.conditions[?(@.type=="Available")].status'}
+        - {name: Rollout, type: string, jsonPath: '.status.conditions[?(@.type=="Progressing")].reason'}
         - {name: Age, type: date, jsonPath: '.metadata.creationTimestamp'}
-      schema:
+      schema: &schema
         openAPIV3Schema:
           title: berth
           description: One addon on the cluster of this namespace.
@@ -41,3 +43,9 @@ spec:
                       resource: {type: string}
                       name: {type: string}
             status: {type: object, x-kubernetes-preserve-unknown-fields: true}
+    - name: v1beta1
+      served: true
+      storage: false
+      subresources: {status: {}}
+      additionalPrinterColumns: *columns
+      schema: *schema

@@ -6,7 +6,16 @@ rules:
     resources: [clustermanagementaddons, addontemplates]
     verbs: [get, list, watch]
   - apiGroups: [addon.open-cluster-management.io]
-    resources: [managedclusteraddons/status]
+    resources: [addondeploymentconfigs]
+    verbs: [list, watch]
+  - apiGroups: [addon.open-cluster-management.io]
+    resources: [clustermanagementaddons/status, managedclusteraddons/status]
+    verbs: [patch]
+  - apiGroups: [work.open-cluster-management.io]
+    resources: [manifestworkreplicasets]
+    verbs: [list, watch, patch]
+  - apiGroups: [work.open-cluster-management.io]
+    resources: [manifestworkreplicasets/status]
     verbs: [patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

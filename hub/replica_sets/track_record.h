@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "hub/rollout/work_health.h"
+
+namespace berth::hub::replica_sets {
+
+// Since when each of a set's works has been healthy, which no API object says. A hub that restarts
+// counts afresh, and so errs towards waiting longer.
+class TrackRecord {
+ public:
+  // Sets the stage of a member whose work has the present template, and was given it at `started`.
+  void Judge(const Json& work, const rollout::Health& health, Time started, Time now,
+             rollout::Member& member) {
+    const std::string version = fmt::format("{}/{}", api::Uid(work), api::Generation(work));
+    const auto earlier = earlier_.find(version);
+    const bool rolled_out = earlier != earlier_.end() || health.stage == rollout::Stage::kSucceeded;
+    member.stage = health.stage;
+    member.since = started;
+    if (!rolled_out) return;
+    std::optional<Time>& healthy_since = current_[version];
+    if (health.stage == rollout::Stage::kFailed || health.available.status == false) {
+      member.stage = rollout::Stage::kFailed;
+      return;
+    }
+    healthy_since = earlier == earlier_.end() ? now : earlier->second.value_or(now);
+    member.stage = rollout::Stage::kSucceeded;
+    member.since = *healthy_since;
+  }
+
+  // Forgets the works that were not judged since the last call.
+  void EndVisit() { earlier_ = std::exchange(current_, {}); }
+
+ private:
+  std::map<std::string, std::optional<Time>> earlier_;
+  std::map<std::string, std::optional<Time>> current_;
+};
+
+}  // namespace berth::hub::replica_sets
