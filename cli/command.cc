@@ -1,8 +1,32 @@
 #include "cli/command.h"
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 
 namespace berth::cli {
+namespace {
+
+// As with kubectl, flags may stand before a subcommand's name. This moves the names to the front.
+void PutCommandsFirst(const CLI::App& app, char** first, char** last) {
+  char** found = nullptr;
+  const CLI::App* command = nullptr;
+  for (char** word = first; word != last && std::string_view(*word) != "--"; ++word) {
+    const std::string_view before = word == first ? "" : word[-1];
+    const bool may_be_value = before.starts_with('-') && before.find('=') == std::string::npos;
+    const auto named =
+        app.get_subcommands([word](const CLI::App* sub) { return sub->check_name(*word); });
+    if (!named.empty()) {
+      found = word;
+      command = named.front();
+    }
+    if (!may_be_value && **word != '-') break;
+  }
+  if (!found) return;
+  std::rotate(first, found, found + 1);
+  PutCommandsFirst(*command, first + 1, last);
+}
+
+}  // namespace
 
 Option Option::Required() const { return Option(option_->required()); }
 
@@ -34,6 +58,7 @@ int Command::Main(const std::string& purpose, const std::string& version,
   app.option_defaults()->always_capture_default();
   Status outcome;
   define({&app, &outcome});
+  PutCommandsFirst(app, argv + 1, argv + argc);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

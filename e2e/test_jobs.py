@@ -17,7 +17,7 @@ def nodes(solo):
 
 
 def berth_job(solo, *args, stdin=""):
-    return run(BERTH, "job", args[0], "-k", solo.kubeconfig, *args[1:], stdin=stdin)
+    return run(BERTH, "job", "-k", solo.kubeconfig, *args, stdin=stdin)
 
 
 def uids(solo, name):
@@ -229,7 +229,7 @@ def test_the_commands_take_vcctls_flags(solo):
     await_job(solo, "filed", phase="Running")
     for args, said in ((("run", "-N", "x", "-m", "2"), "exceeds the 1 replicas"),
                        (("run", "-N", "x", "-R", "cpu"), "RESOURCE=AMOUNT"),
-                       (("view", "-N", "x"), "not found")):
+                       (("-n", "list", "view", "-N", "run"), '"run" not found')):
         refused = berth_job(solo, *args)
         assert refused.returncode != 0 and said in refused.stderr
     assert not status_of(solo, "x")
