@@ -213,3 +213,24 @@ def test_a_completed_pod_is_not_run_again_and_its_work_expires(works, cluster):
     works.hub.patch("ManifestWork", "east/done",
                     spec={"deleteOption": {"ttlSecondsAfterFinished": 0}})
     works.await_gone("done")
+
+
+def pruned_paths(schema, path):
+    """Where an API server would drop the fields that a schema does not name."""
+    open_ended = "additionalProperties" in schema or "x-kubernetes-preserve-unknown-fields" in schema
+    if schema.get("type") == "object" and not open_ended and not path.endswith(".metadata"):
+        yield path
+    for name, member in schema.get("properties", {}).items():
+        yield from pruned_paths(member, f"{path}.{name}")
+    for name in "items", "additionalProperties":
+        if isinstance(schema.get(name), dict):
+            yield from pruned_paths(schema[name], f"{path}[]")
+
+
+def test_berths_definitions_of_ocms_kinds_drop_no_field(fleet):
+    schemas = {crd["spec"]["names"]["kind"]: version["schema"]["openAPIV3Schema"]
+               for crd in fleet.hub.api.all("CustomResourceDefinition")
+               if crd["spec"]["group"].endswith(".open-cluster-management.io")
+               for version in crd["spec"]["versions"]}
+    assert "ManifestWork" in schemas
+    assert not [path for kind, schema in schemas.items() for path in pruned_paths(schema, kind)]
