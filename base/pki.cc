@@ -5,6 +5,7 @@
 #include <openssl/pem.h>
 #include <openssl/x509v3.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <memory>
@@ -55,11 +56,14 @@ std::string ToPem(const Writer& write) {
   return {data, size};
 }
 
-bool AddName(X509* certificate, int field, const std::string& value) {
-  return value.empty() ||
-         X509_NAME_add_entry_by_NID(X509_get_subject_name(certificate), field, MBSTRING_UTF8,
-                                    reinterpret_cast<const unsigned char*>(value.data()),
-                                    static_cast<int>(value.size()), -1, 0) == 1;
+// Naming the string's type skips OpenSSL's limit of 64 characters, which OCM's names exceed.
+bool AddNames(X509* certificate, int field, const std::vector<std::string>& values) {
+  return std::ranges::all_of(values, [&](const std::string& value) {
+    return value.empty() ||
+           X509_NAME_add_entry_by_NID(X509_get_subject_name(certificate), field, V_ASN1_UTF8STRING,
+                                      reinterpret_cast<const unsigned char*>(value.data()),
+                                      static_cast<int>(value.size()), -1, 0) == 1;
+  });
 }
 
 bool AddExtension(X509* certificate, int field, const std::string& value) {
@@ -68,7 +72,7 @@ bool AddExtension(X509* certificate, int field, const std::string& value) {
   return extension && X509_add_ext(certificate, extension.get(), -1) == 1;
 }
 
-bool AddUsage(X509* certificate, const Subject& subject, Usage usage) {
+bool AddUsage(X509* certificate, const UserNames& names, Usage usage) {
   if (usage == Usage::kAuthority) {
     return AddExtension(certificate, NID_basic_constraints, "critical,CA:TRUE,pathlen:0") &&
            AddExtension(certificate, NID_key_usage, "critical,keyCertSign");
@@ -77,7 +81,7 @@ bool AddUsage(X509* certificate, const Subject& subject, Usage usage) {
   return AddExtension(certificate, NID_basic_constraints, "critical,CA:FALSE") &&
          AddExtension(certificate, NID_key_usage, "critical,digitalSignature") &&
          AddExtension(certificate, NID_ext_key_usage, server ? "serverAuth" : "clientAuth") &&
-         (!server || AddExtension(certificate, NID_subject_alt_name, "DNS:" + subject.common_name));
+         (!server || AddExtension(certificate, NID_subject_alt_name, "DNS:" + names.user));
 }
 
 bool SetTime(ASN1_TIME* field, Time time) {
@@ -85,7 +89,7 @@ bool SetTime(ASN1_TIME* field, Time time) {
 }
 
 // With no issuer, the certificate is its own.
-Result<std::string> Certify(EVP_PKEY* key, const Subject& subject, Usage usage, Time not_after,
+Result<std::string> Certify(EVP_PKEY* key, const UserNames& names, Usage usage, Time not_after,
                             const X509* issuer, EVP_PKEY* issuer_key) {
   const Owned<X509> owned(X509_new(), X509_free);
   const Owned<BIGNUM> serial(BN_new(), BN_free);
@@ -96,13 +100,24 @@ Result<std::string> Certify(EVP_PKEY* key, const Subject& subject, Usage usage, 
       BN_to_ASN1_INTEGER(serial.get(), X509_get_serialNumber(made)) &&
       SetTime(X509_getm_notBefore(made), Now() - kClockSkew) &&
       SetTime(X509_getm_notAfter(made), not_after) &&
-      AddName(made, NID_organizationName, subject.organization) &&
-      AddName(made, NID_organizationalUnitName, subject.unit) &&
-      AddName(made, NID_commonName, subject.common_name) && AddUsage(made, subject, usage) &&
+      AddNames(made, NID_organizationName, names.groups) &&
+      AddNames(made, NID_organizationalUnitName, names.units) &&
+      AddNames(made, NID_commonName, {names.user}) && AddUsage(made, names, usage) &&
       X509_set_issuer_name(made, X509_get_subject_name(issuer ? issuer : made)) &&
       X509_sign(made, issuer_key, EVP_sha256());
-  if (!signed_ok) return Invalid("cannot sign a certificate for {}", subject.common_name);
+  if (!signed_ok) return Invalid("cannot sign a certificate for {}", names.user);
   return ToPem([&](BIO* bio) { return PEM_write_bio_X509(bio, made); });
+}
+
+Result<std::string> CertifyRequest(const KeyPair& authority, const std::string& request,
+                                   const UserNames& names, Usage usage, Time not_after) {
+  BERTH_ASSIGN(const auto issuer, ReadCertificate(authority.certificate));
+  BERTH_ASSIGN(const auto issuer_key, ReadKey(authority.key));
+  if (X509_check_private_key(issuer.get(), issuer_key.get()) != 1) {
+    return Invalid("the CA's key is not that of its certificate");
+  }
+  BERTH_ASSIGN(const auto key, RequestedKey(request));
+  return Certify(key.get(), names, usage, not_after, issuer.get(), issuer_key.get());
 }
 
 std::string NameField(const X509* certificate, int field) {
@@ -151,10 +166,14 @@ Result<KeyPair> NewAuthority(const std::string& name, Time not_after) {
 
 Result<std::string> Sign(const KeyPair& authority, const std::string& request,
                          const Subject& subject, Usage usage, Time not_after) {
-  BERTH_ASSIGN(const auto issuer, ReadCertificate(authority.certificate));
-  BERTH_ASSIGN(const auto issuer_key, ReadKey(authority.key));
-  BERTH_ASSIGN(const auto key, RequestedKey(request));
-  return Certify(key.get(), subject, usage, not_after, issuer.get(), issuer_key.get());
+  return CertifyRequest(authority, request,
+                        {subject.common_name, {subject.organization}, {subject.unit}}, usage,
+                        not_after);
+}
+
+Result<std::string> SignForUser(const KeyPair& authority, const std::string& request,
+                                const UserNames& names, Time not_after) {
+  return CertifyRequest(authority, request, names, Usage::kClient, not_after);
 }
 
 Result<CertificateFacts> Inspect(const std::string& certificate) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "base/status.h"
 #include "base/time.h"
@@ -19,6 +20,13 @@ struct Subject {
   std::string unit;
 
   bool operator==(const Subject&) const = default;
+};
+
+// As Kubernetes reads a client certificate.
+struct UserNames {
+  std::string user;
+  std::vector<std::string> groups;
+  std::vector<std::string> units;
 };
 
 struct CertificateFacts {
@@ -43,6 +51,10 @@ Result<KeyPair> NewAuthority(const std::string& name, Time not_after);
 // is for the DNS name in its common name.
 Result<std::string> Sign(const KeyPair& authority, const std::string& request,
                          const Subject& subject, Usage usage, Time not_after);
+
+// As Sign, for a client.
+Result<std::string> SignForUser(const KeyPair& authority, const std::string& request,
+                                const UserNames& names, Time not_after);
 
 Result<CertificateFacts> Inspect(const std::string& certificate);
 

@@ -14,6 +14,16 @@ TEST(Pki, ACertificateSaysWhatItsSignerChose) {
   EXPECT_EQ(Inspect(*certificate)->not_after, expiry);
 }
 
+TEST(Pki, SignsLongUserNamesButNotWithAnotherCertificatesKey) {
+  KeyPair authority = *NewAuthority("ca", Now() + 1h);
+  const UserNames names{std::string(120, 'u'), {"first", "second"}};
+  const std::string request = *NewRequest(NewKey());
+  EXPECT_EQ(Inspect(*SignForUser(authority, request, names, Now() + 1h))->subject,
+            (Subject{names.user, "first"}));
+  authority.key = NewKey();
+  EXPECT_FALSE(SignForUser(authority, request, names, Now() + 1h).ok());
+}
+
 TEST(Pki, RequestsOfOneKeyShowOnePublicKey) {
   const std::string key = NewKey();
   EXPECT_EQ(*PublicKeyOf(*NewRequest(key)), *PublicKeyOf(*NewRequest(key)));
