@@ -108,6 +108,10 @@ Status HubClient::ReportWork(const v1::WorkReport& report) const {
   return channel_->Call(&Stub::ReportWork, report).status();
 }
 
+Result<v1::Credential> HubClient::IssueCredential(const v1::CredentialRequest& request) const {
+  return channel_->Call(&Stub::IssueCredential, request);
+}
+
 Status HubClient::ReportInventory(const v1::InventoryUpdate& update) const {
   return channel_->Call(&Stub::ReportInventory, update).status();
 }

@@ -38,6 +38,7 @@ class HubClient {
   Result<v1::Certificates> Renew(const v1::SigningRequests& requests) const;
   Result<v1::HeartbeatReply> Heartbeat(const v1::Health& health) const;
   Status ReportWork(const v1::WorkReport& report) const;
+  Result<v1::Credential> IssueCredential(const v1::CredentialRequest& request) const;
   Status ReportInventory(const v1::InventoryUpdate& update) const;
   // Returns when the stream ends.
   Status WatchWorks(const std::function<void(const v1::WorkEvent&)>& receive) const;

@@ -29,8 +29,11 @@ Status Install(kube::Client& client, const Json& crd) {
 
 }  // namespace
 
-Status InstallCrds(kube::Client& client, const std::stop_token& stop) {
-  BERTH_ASSIGN(const std::vector<Json> crds, ParseYamlDocuments(kCrds));
+Status InstallCrds(kube::Client& client, bool beside_ocm, const std::stop_token& stop) {
+  BERTH_ASSIGN(std::vector<Json> crds, ParseYamlDocuments(kCrds));
+  std::erase_if(crds, [&](const Json& crd) {
+    return beside_ocm && crd["spec"]["group"].Text() != api::kFleetJob.group;
+  });
   for (const Json& crd : crds) BERTH_TRY(Within("CRD " + api::Name(crd), Install(client, crd)));
   for (const Json& crd : crds) {
     for (int tries = 0;; ++tries) {

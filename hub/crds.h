@@ -7,6 +7,7 @@
 namespace berth::hub {
 
 // Creates the CRDs that are missing and updates Berth's own. Anyone else's are left as they are.
-Status InstallCrds(kube::Client& client, const std::stop_token& stop);
+// Beside OCM, its kinds are left to it even if they are missing.
+Status InstallCrds(kube::Client& client, bool beside_ocm, const std::stop_token& stop);
 
 }  // namespace berth::hub

@@ -78,25 +78,24 @@ class Service final : public FleetServer, v1::Fleet::Service {
 
   grpc::Status Heartbeat(ServerContext* context, const v1::Health* health,
                          v1::HeartbeatReply* reply) override {
-    return As(kLinkRole, *context, [&](const Identity& caller) {
-      reply->set_next_in_milliseconds(
-          parts_.clusters.RecordHeartbeat(caller.cluster, health->problem()) / 1ms);
+    return Manage(*context, [&](const std::string& cluster, const Management& by) {
+      reply->set_next_in_milliseconds(by.clusters.RecordHeartbeat(cluster, *health) / 1ms);
       return Status();
     });
   }
 
   grpc::Status WatchWorks(ServerContext* context, const v1::Empty* /*request*/,
                           grpc::ServerWriter<v1::WorkEvent>* writer) override {
-    return As(kLinkRole, *context, [&](const Identity& caller) {
+    return Manage(*context, [&](const std::string& cluster, const Management& by) {
       const std::string certificate = CertificateOf(*context);
       Status standing;
+      const auto proceed = [&] {
+        standing = parts_.enrolment.Authorize(certificate, kLinkRole).status();
+        return standing.ok() && !context->IsCancelled();
+      };
       streams_.Increment();
-      parts_.works.Stream(
-          caller.cluster, [&](const v1::WorkEvent& event) { return writer->Write(event); },
-          [&] {
-            standing = parts_.enrolment.Authorize(certificate, kLinkRole).status();
-            return standing.ok() && !context->IsCancelled();
-          });
+      by.works.Stream(cluster, {[&](const v1::WorkEvent& event) { return writer->Write(event); },
+                                proceed, [&] { return by.registrar.Registrations(cluster); }});
       streams_.Decrement();
       return standing;
     });
@@ -104,8 +103,16 @@ class Service final : public FleetServer, v1::Fleet::Service {
 
   grpc::Status ReportWork(ServerContext* context, const v1::WorkReport* report,
                           v1::Empty* /*reply*/) override {
-    return As(kLinkRole, *context,
-              [&](const Identity& caller) { return parts_.works.Record(caller.cluster, *report); });
+    return Manage(*context, [&](const std::string& cluster, const Management& by) {
+      return by.works.Record(cluster, *report);
+    });
+  }
+
+  grpc::Status IssueCredential(ServerContext* context, const v1::CredentialRequest* request,
+                               v1::Credential* reply) override {
+    return Manage(*context, [&](const std::string& cluster, const Management& by) {
+      return Deliver(by.registrar.Issue(cluster, *request), reply);
+    });
   }
 
   grpc::Status ReportInventory(ServerContext* context, const v1::InventoryUpdate* update,
@@ -126,6 +133,15 @@ class Service final : public FleetServer, v1::Fleet::Service {
     const Result<Identity> caller = parts_.enrolment.Authorize(CertificateOf(context), role);
     if (!caller.ok()) refused_.Increment();
     return ToGrpc(caller.ok() ? handle(*caller) : caller.status());
+  }
+
+  template <class Handler>
+  grpc::Status Manage(const ServerContext& context, const Handler& handle) {
+    return As(kLinkRole, context, [&](const Identity& caller) -> Status {
+      if (parts_.management) return handle(caller.cluster, *parts_.management);
+      return Error(Code::kFailedPrecondition,
+                   "OCM manages this hub's clusters: run the link with --identity-only");
+    });
   }
 
   Parts parts_;

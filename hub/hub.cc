@@ -18,22 +18,80 @@ Result<bool> RunsOcm(kube::Client& client) {
   return !managers["items"].Empty();
 }
 
-// The parts that deal with the clusters themselves.
-void AddRegistry(Assembly& hub, pki::KeyPair authority, const Options& options) {
-  Caches& caches = hub.caches;
-  hub.informers.insert({&caches.installations, &caches.works});
-  auto clusters = std::make_unique<ClusterController>(hub.client, caches);
-  auto works = std::make_unique<WorkController>(hub.client, caches);
-  const FleetServer::Parts parts{
-      hub.Keep<Enrolment>(hub.client, caches.clusters, std::move(authority),
-                          options.certificate_lifetime),
-      *clusters, *works, hub.Keep<Inventories>(hub), hub.monitor};
-  hub.controllers.push_back(std::move(clusters));
-  hub.controllers.push_back(std::move(works));
-  hub.controllers.push_back(MakeClusterSetController(hub.client, caches));
-  hub.controllers.push_back(MakeBindingController(hub.client, caches));
+// Returns at `stop`, or with an error once OCM is installed, so that the hub starts again beside
+// it.
+Status WatchForOcm(kube::Client& client, const std::stop_token& stop) {
+  while (Sleep(stop, 5s)) {
+    if (!RunsOcm(client).value_or(false)) continue;
+    return Error(Code::kAborted,
+                 "OCM has been installed here: start the hub again to run beside it");
+  }
+  return {};
+}
+
+// Chores that are done at the start, and then every hour.
+using Chores = std::vector<std::function<Status()>>;
+
+void DoChores(const std::stop_token& stop, const Chores& chores) {
+  do {
+    for (const auto& chore : chores) {
+      if (const Status done = chore(); !done.ok()) log::Warn("{}", Message(done));
+    }
+  } while (Sleep(stop, 1h));
+}
+
+template <class T, class... Arguments>
+T& AddController(Assembly& hub, Arguments&&... arguments) {
+  auto made = std::make_unique<T>(hub.client, hub.caches, std::forward<Arguments>(arguments)...);
+  T& controller = *made;
+  hub.controllers.push_back(std::move(made));
+  return controller;
+}
+
+FleetServer::Management AddManagement(Assembly& hub, Issuer issuer) {
+  auto& works = AddController<WorkController>(hub);
+  auto& registrar = AddController<Registrar>(
+      hub, std::move(issuer),
+      [&works](const std::string& cluster) { works.AnnounceRegistrations(cluster); });
+  hub.informers.insert({&hub.caches.installations, &hub.caches.works});
+  hub.informers.merge(registrar.Informers());
+  hub.controllers.push_back(MakeClusterSetController(hub.client, hub.caches));
+  hub.controllers.push_back(MakeBindingController(hub.client, hub.caches));
+  return {AddController<ClusterController>(hub), works, registrar};
+}
+
+// The parts that deal with the clusters themselves. Beside OCM, only identities and inventories.
+Status AddRegistry(Assembly& hub, const Options& options, Chores& chores,
+                   const std::stop_token& stop) {
+  kube::Client& client = hub.client;
+  BERTH_ASSIGN(const pki::KeyPair authority,
+               kube::Persist("preparing the CA", stop, [&] { return EnsureAuthority(client); }));
+  chores.emplace_back([&client, stop] {
+    return Within("deleting old join tokens", DeleteOldTokens(client, stop));
+  });
+
+  Roster* roster = nullptr;
+  std::optional<FleetServer::Management> management;
+  if (hub.beside_ocm) {
+    auto& guests = hub.Keep<GuestRoster>(client);
+    hub.informers.insert(&guests.informer());
+    chores.emplace_back(
+        [&guests] { return Within("forgetting removed clusters", guests.Sweep()); });
+    roster = &guests;
+  } else {
+    BERTH_ASSIGN(const kube::Server server,
+                 kube::Persist("finding the API server's address", stop,
+                               [&] { return CompleteServer(client, options.api_server); }));
+    management.emplace(
+        AddManagement(hub, {client, server, options.addon_credential_lifetime, authority.key}));
+    roster = &hub.Keep<OwnRoster>(client);
+  }
+  const FleetServer::Parts parts{hub.Keep<Enrolment>(client, hub.caches.clusters, *roster,
+                                                     authority, options.certificate_lifetime),
+                                 hub.Keep<Inventories>(hub), hub.monitor, management};
   hub.servers.emplace_back(
       [parts, &options] { return FleetServer::Start(options.grpc_address, parts); });
+  return {};
 }
 
 }  // namespace
@@ -45,24 +103,22 @@ Status Run(kube::Client& client, const Options& options, Monitor& monitor,
     BERTH_ASSIGN(beside_ocm,
                  kube::Persist("looking for OCM", stop, [&] { return RunsOcm(client); }));
   }
-  if (beside_ocm) log::Info("OCM runs here, so Berth takes only the Placements that OCM skips");
+  if (beside_ocm) log::Info("OCM runs here, and keeps its clusters, addons, works and Placements");
   const auto runs = [&](const std::string& name) {
     if (!options.controllers.empty()) return options.controllers.contains(name);
-    return !beside_ocm || name == "placement";
+    return !beside_ocm || name != "addons";
   };
 
   Assembly hub(client, monitor, options.placement, beside_ocm);
   if (runs("registry") || runs("addons") || runs("fleetjobs")) {
-    BERTH_TRY(kube::Persist("installing CRDs", stop, [&] { return InstallCrds(client, stop); }));
+    BERTH_TRY(kube::Persist("installing CRDs", stop,
+                            [&] { return InstallCrds(client, beside_ocm, stop); }));
   }
   if (runs("placement")) AddPlacement(hub);
   if (runs("fleetjobs")) AddFleetJobs(hub, options.placement);
   if (runs("addons")) AddAddons(hub);
-  if (runs("registry")) {
-    BERTH_ASSIGN(pki::KeyPair authority,
-                 kube::Persist("preparing the CA", stop, [&] { return EnsureAuthority(client); }));
-    AddRegistry(hub, std::move(authority), options);
-  }
+  Chores chores;
+  if (runs("registry")) BERTH_TRY(AddRegistry(hub, options, chores, stop));
 
   const kube::RunningInformers informers({hub.informers.begin(), hub.informers.end()});
   if (!informers.AwaitSync(stop)) return {};
@@ -75,10 +131,11 @@ Status Run(kube::Client& client, const Options& options, Monitor& monitor,
   monitor.ready = true;
   log::Info("the hub is running");
 
-  do {
-    const Status swept = runs("registry") ? DeleteOldTokens(client, stop) : Status();
-    if (!swept.ok()) log::Warn("deleting old join tokens: {}", Message(swept));
-  } while (Sleep(stop, 1h));
+  if (options.controllers.empty() && !beside_ocm) {
+    const std::jthread housekeeping(DoChores, std::cref(chores));
+    return WatchForOcm(client, stop);
+  }
+  DoChores(stop, chores);
   return {};
 }
 

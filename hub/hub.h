@@ -15,6 +15,9 @@ struct Options {
   std::set<std::string> controllers;
   std::string grpc_address;
   Duration certificate_lifetime{};
+  Duration addon_credential_lifetime{};
+  // The hub's API server as addons reach it. The URL is empty if it is not known.
+  kube::Server api_server;
   PlacementOptions placement;
 };
 

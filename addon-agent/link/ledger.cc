@@ -2,7 +2,6 @@
 
 #include "api/object.h"
 #include "base/crypto.h"
-#include "kube/list_watch.h"
 
 namespace berth::addon_agent {
 namespace {
@@ -52,15 +51,17 @@ bool Delivery::Created(const Json& live) const {
   return !mark.empty() && api::Annotation(live, kMarkAnnotation) == mark;
 }
 
+kube::Subscription Ledger::Records() {
+  return {api::kConfigMap, api::kSystemNamespace, "", fmt::format("{}={}", kLabel, kFormat)};
+}
+
 Status Ledger::Load(const std::stop_token& stop) {
-  const kube::Subscription all{api::kConfigMap, api::kSystemNamespace, "",
-                               fmt::format("{}={}", kLabel, kFormat)};
   const auto keep = [this](const Json& object) {
     const Json& data = object["data"];
     if (data["membership"].Text() != membership_) return;
     records_[data["work"].Text()] = Decode(data["objects"].Text());
   };
-  return kube::List(client_, all, stop, keep).status();
+  return kube::List(client_, Records(), stop, keep).status();
 }
 
 Deliveries Ledger::Of(const std::string& work) const {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "kube/client.h"
+#include "kube/list_watch.h"
 
 namespace berth::addon_agent {
 
@@ -52,6 +52,9 @@ class Ledger {
  public:
   Ledger(kube::Client& client, std::string membership)
       : client_(client), membership_(std::move(membership)) {}
+
+  // The ConfigMaps of every membership.
+  static kube::Subscription Records();
 
   Status Load(const std::stop_token& stop);
 

@@ -12,6 +12,8 @@ struct LinkOptions {
   std::string hub;
   std::string cluster;
   std::string token_file;
+  // Keep the certificates, and apply nothing: something else, such as OCM, manages the cluster.
+  bool identity_only = false;
 };
 
 // Joins the hub if need be, then sends heartbeats and applies the hub's works until `stop`.

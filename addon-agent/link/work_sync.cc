@@ -19,6 +19,7 @@ Status FirstProblem(const v1::WorkReport& report) {
 
 WorkSync::WorkSync(kube::Client& client, Ledger& ledger, const Membership& membership)
     : membership_(membership),
+      credentials_(client, membership),
       remover_(client, ledger),
       applier_(client, ledger, remover_, [this](const std::string& name) { queue_.Add(name); }) {
   for (const std::string& name : ledger.Works()) works_[name] = nullptr;
@@ -45,6 +46,8 @@ void WorkSync::Accept(const v1::WorkEvent& event, std::optional<std::set<std::st
     works_[name] = std::make_shared<const v1::Work>(event.work());
     reported_.erase(name);
     queue_.Add(name);
+  } else if (event.has_registrations()) {
+    credentials_.Expect(event.registrations());
   } else if (event.has_gone()) {
     works_.erase(event.gone());
     queue_.Add(event.gone());

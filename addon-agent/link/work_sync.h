@@ -7,6 +7,7 @@
 #include <string>
 
 #include "addon-agent/link/applier.h"
+#include "addon-agent/link/credential_keeper.h"
 #include "addon-agent/link/membership.h"
 #include "addon-agent/link/remover.h"
 #include "kube/work_queue.h"
@@ -29,6 +30,7 @@ class WorkSync {
   Status Report(const v1::Work& work, v1::WorkReport report);
 
   const Membership& membership_;
+  CredentialKeeper credentials_;
 
   std::mutex mutex_;
   // Every work that the hub or the ledger has named. Null for one that is on record, but that the

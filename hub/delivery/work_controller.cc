@@ -53,15 +53,17 @@ WorkController::WorkController(kube::Client& client, Caches& caches)
       return;
     }
     const Json& work = after ? *after : *before;
-    const std::lock_guard lock(mutex_);
-    const auto [first, last] = streams_.equal_range(api::Namespace(work));
-    for (auto stream = first; stream != last; ++stream) stream->second->Post(api::Name(work));
+    Post(api::Namespace(work), api::Name(work));
   });
 }
 
-void WorkController::Stream(const std::string& cluster,
-                            const std::function<bool(const v1::WorkEvent&)>& send,
-                            const std::function<bool()>& proceed) {
+void WorkController::Post(const std::string& cluster, const std::string& work) {
+  const std::lock_guard lock(mutex_);
+  const auto [first, last] = streams_.equal_range(cluster);
+  for (auto stream = first; stream != last; ++stream) stream->second->Post(work);
+}
+
+void WorkController::Stream(const std::string& cluster, const Channel& channel) {
   Mailbox<std::string> changed;
   std::unique_lock lock(mutex_);
   const auto subscription = streams_.emplace(cluster, &changed);
@@ -71,16 +73,28 @@ void WorkController::Stream(const std::string& cluster,
     streams_.erase(subscription);
   };
 
+  std::string registered;
+  const auto send_registrations = [&] {
+    v1::WorkEvent event;
+    *event.mutable_registrations() = channel.registrations();
+    const std::string bytes = event.SerializeAsString();
+    return std::exchange(registered, bytes) == bytes || channel.send(event);
+  };
+  if (!send_registrations()) return;
+
   const std::string prefix = cluster + "/";
   for (const ObjectPointer& work : caches_.works.List(prefix)) {
-    if (!send(EventFor(api::Name(*work), work))) return;
+    if (!channel.send(EventFor(api::Name(*work), work))) return;
   }
   v1::WorkEvent complete;
   complete.mutable_complete();
-  if (!send(complete)) return;
-  for (auto names = changed.Take({}, 1s); proceed(); names = changed.Take({}, 1s)) {
+  if (!channel.send(complete)) return;
+  for (auto names = changed.Take({}, 1s); channel.proceed(); names = changed.Take({}, 1s)) {
     for (const std::string& name : names) {
-      if (!send(EventFor(name, caches_.works.Get(prefix + name)))) return;
+      const bool sent = name.empty()
+                            ? send_registrations()
+                            : channel.send(EventFor(name, caches_.works.Get(prefix + name)));
+      if (!sent) return;
     }
   }
 }

@@ -17,19 +17,29 @@ class WorkController : public Controller {
  public:
   WorkController(kube::Client& client, Caches& caches);
 
-  // Sends all of a cluster's works and then each change, until `send` or `proceed` returns false.
-  // `proceed` is asked before each batch, and at least once a second.
-  void Stream(const std::string& cluster, const std::function<bool(const v1::WorkEvent&)>& send,
-              const std::function<bool()>& proceed);
+  struct Channel {
+    std::function<bool(const v1::WorkEvent&)> send;
+    // Asked before each batch, and at least once a second.
+    std::function<bool()> proceed;
+    std::function<v1::Registrations()> registrations;
+  };
+  // Sends a cluster's registrations and works, and then each change, until `send` or `proceed`
+  // returns false.
+  void Stream(const std::string& cluster, const Channel& channel);
+
+  // Has the cluster's streams look at its registrations again.
+  void AnnounceRegistrations(const std::string& cluster) { Post(cluster, ""); }
 
   Status Record(const std::string& cluster, const v1::WorkReport& report);
 
  private:
   kube::Outcome Reconcile(const std::string& key) override;
+  void Post(const std::string& cluster, const std::string& work);
   Status SetFinalizer(const Json& work, bool wanted);
 
   std::mutex mutex_;
-  // By cluster: the streams' mailboxes, which get the names of works that changed.
+  // By cluster: the streams' mailboxes, which get the names of works that changed, or "" for the
+  // registrations.
   std::multimap<std::string, Mailbox<std::string>*> streams_;
 };
 

@@ -3,6 +3,7 @@
 #include "api/ocm_names.h"
 #include "hub/registry/authority.h"
 #include "hub/registry/availability.h"
+#include "hub/registry/cluster_facts.h"
 #include "hub/registry/cluster_namespace.h"
 #include "hub/registry/join_tokens.h"
 
@@ -21,12 +22,12 @@ ClusterController::ClusterController(kube::Client& client, Caches& caches)
   QueueChanges(caches.clusters, queue_);
 }
 
-Duration ClusterController::RecordHeartbeat(const std::string& cluster,
-                                            const std::string& problem) {
+Duration ClusterController::RecordHeartbeat(const std::string& cluster, const v1::Health& health) {
   const std::lock_guard lock(mutex_);
   Pulse& pulse = pulses_[cluster];
   pulse.heard = Stopwatch::now();
-  pulse.problem = problem;
+  pulse.problem = health.problem();
+  if (health.has_facts()) pulse.facts = health.facts();
   queue_.Add(cluster);
   const ObjectPointer object = caches_.clusters.Get(cluster);
   return std::min(kLongestHeartbeatGap, LeaseDuration(object ? *object : Json()));
@@ -47,6 +48,7 @@ kube::Outcome ClusterController::Reconcile(const std::string& name) {
   if (api::IsDeleting(*cluster)) return CleanUp(*cluster);
   BERTH_TRY(SyncSpec(*cluster));
   BERTH_TRY(RenewLease(*cluster, pulse));
+  BERTH_TRY(SyncFacts(*cluster, pulse));
   if (silence >= Patience(*cluster)) return kube::Finished();
   return kube::Next{Patience(*cluster) - silence};
 }
@@ -85,11 +87,20 @@ Status ClusterController::SyncConditions(const Json& cluster, const Pulse& pulse
     conditions.push_back(
         {"ManagedClusterJoined", true, "ManagedClusterJoined", "its link has joined"});
   }
+  if (pulse.facts) conditions.push_back(ClaimsCondition(*pulse.facts));
   if (const auto available = JudgeAvailability(cluster, pulse.problem, silence)) {
     conditions.push_back(*available);
   }
   return client_.PatchStatus(api::kManagedCluster, cluster,
                              {{"conditions", api::WithConditions(cluster, conditions, Now())}});
+}
+
+Status ClusterController::SyncFacts(const Json& cluster, const Pulse& pulse) {
+  const Json patch = pulse.facts ? FactsPatch(cluster, *pulse.facts) : Json();
+  if (patch.IsNull()) return {};
+  return IgnoreNotFound(
+      client_.PatchUnchanged(api::kManagedCluster, cluster, {{"status", patch}}, "status")
+          .status());
 }
 
 // The hub itself goes by the heartbeats. The Lease shows them to people and to OCM's tools.

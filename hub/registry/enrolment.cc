@@ -2,7 +2,6 @@
 
 #include "base/crypto.h"
 #include "base/log.h"
-#include "hub/registry/cluster_namespace.h"
 #include "hub/registry/join_tokens.h"
 
 namespace berth::hub {
@@ -22,27 +21,9 @@ Result<v1::Certificates> Enrolment::Join(const v1::JoinRequest& request) {
   BERTH_ASSIGN(const std::string agent_key, pki::PublicKeyOf(request.requests().agent()));
   BERTH_TRY(RedeemToken(client_, {request.token_id(), request.token_secret()}, request.cluster(),
                         Sha256Hex(link_key + agent_key)));
-  BERTH_TRY(EnsureClusterNamespace(client_, request.cluster()));
-  BERTH_TRY(Register(request.cluster(), request.token_id()));
+  BERTH_TRY(roster_.Enter(request.cluster(), request.token_id()));
   log::Info("cluster {} joined", request.cluster());
   return Sign({request.cluster(), request.token_id()}, request.requests());
-}
-
-Status Enrolment::Register(const std::string& cluster, const std::string& join_id) {
-  BERTH_ASSIGN(const Json present, client_.Find({api::kManagedCluster, "", cluster}));
-  if (api::IsDeleting(present)) {
-    return Error(Code::kUnavailable, "the earlier cluster {} is still being removed", cluster);
-  }
-  const std::string& earlier = api::Annotation(present, kJoinAnnotation);
-  if (earlier == join_id) return {};  // A repeat must not undo a denial that came in between.
-  if (!earlier.empty()) BERTH_TRY(RetireToken(client_, earlier));
-
-  Json wanted = api::NewObject(api::kManagedCluster, "", cluster);
-  wanted.At("metadata").At("annotations").At(kJoinAnnotation) = join_id;
-  wanted.At("spec").At("hubAcceptsClient") = true;
-  return (present.IsNull() ? client_.Create(api::kManagedCluster, wanted)
-                           : client_.PatchUnchanged(api::kManagedCluster, present, wanted))
-      .status();
 }
 
 Result<v1::Certificates> Enrolment::Sign(Identity identity,
@@ -66,7 +47,7 @@ Result<Identity> Enrolment::Authorize(const std::string& certificate, const std:
   if (identity.role != role) return Error(Code::kPermissionDenied, "only the {} may do that", role);
 
   const ObjectPointer cluster = clusters_.Get(identity.cluster);
-  if (!cluster || api::Annotation(*cluster, kJoinAnnotation) != identity.join_id) {
+  if (!cluster || roster_.JoinOf(*cluster) != identity.join_id) {
     return Error(Code::kPermissionDenied,
                  "cluster {} is not registered with this certificate: if it was removed or has "
                  "joined again, join with a new token",

@@ -7,16 +7,18 @@
 #include "api/fleet.pb.h"
 #include "hub/caches.h"
 #include "hub/registry/authority.h"
+#include "hub/registry/roster.h"
 
 namespace berth::hub {
 
 // Lets clusters in, and decides whether a certificate still speaks for one. Thread-safe.
 class Enrolment {
  public:
-  Enrolment(kube::Client& client, const Cache& clusters, pki::KeyPair authority,
+  Enrolment(kube::Client& client, const Cache& clusters, Roster& roster, pki::KeyPair authority,
             Duration certificate_lifetime)
       : client_(client),
         clusters_(clusters),
+        roster_(roster),
         authority_(std::move(authority)),
         lifetime_(certificate_lifetime) {}
 
@@ -30,11 +32,11 @@ class Enrolment {
   Result<Identity> Authorize(const std::string& certificate, const std::string& role);
 
  private:
-  Status Register(const std::string& cluster, const std::string& join_id);
   Result<pki::CertificateFacts> Inspect(const std::string& certificate);
 
   kube::Client& client_;
   const Cache& clusters_;
+  Roster& roster_;
   const pki::KeyPair authority_;
   const Duration lifetime_;
   std::mutex mutex_;

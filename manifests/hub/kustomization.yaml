@@ -6,5 +6,6 @@ resources:
   - rbac-addons.yaml
   - rbac-placement.yaml
   - admission.yaml
+  - registration.yaml
   - service.yaml
   - deployment.yaml

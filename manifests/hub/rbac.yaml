@@ -81,8 +81,8 @@ rules:
     resources: [leases]
     resourceNames: [berth-hub]
     verbs: [get, update]
-  # The CA and the join tokens.
-  - {apiGroups: [""], resources: [secrets], verbs: [get, list, create, patch, delete]}
+  # The CA, the join tokens and, beside OCM, the record of which clusters have joined.
+  - {apiGroups: [""], resources: [secrets], verbs: [get, list, watch, create, patch, delete]}
   - {apiGroups: [""], resources: [configmaps], resourceNames: [berth-ca], verbs: [create, patch]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
