@@ -12,6 +12,29 @@ constexpr const char* kLinkManifests =
 #include "embedded/link.inc"
     ;
 
+constexpr const char* kIdentityRules = R"(
+- {apiGroups: [""], resources: [secrets], resourceNames: [berth-link, berth-agent], verbs: [get, create, patch]}
+- {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
+- {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [berth-link], verbs: [get, update]}
+)";
+
+// A link that applies nothing needs only its own Secrets and Lease.
+Status NarrowRole(std::vector<Json>& objects) {
+  for (Json& object : objects) {
+    if (object["kind"].Text() == "ClusterRole") {
+      object.At("kind") = "Role";
+      BERTH_ASSIGN(object.At("rules"), ParseYaml(kIdentityRules));
+    } else if (object["kind"].Text() == "ClusterRoleBinding") {
+      object.At("kind") = "RoleBinding";
+      object.At("roleRef").At("kind") = "Role";
+    } else {
+      continue;
+    }
+    object.At("metadata").At("namespace") = api::kSystemNamespace;
+  }
+  return {};
+}
+
 }  // namespace
 
 Result<std::vector<Json>> LinkObjects(const JoinOptions& options, const api::JoinToken& token) {
@@ -25,8 +48,12 @@ Result<std::vector<Json>> LinkObjects(const JoinOptions& options, const api::Joi
   // The link reads its settings when it starts, so new ones must restart it.
   pod.At("metadata").At("annotations").At("berth.sh/settings") =
       Sha256Hex(fmt::format("{} {} {}", options.hub, options.cluster, token.id));
-  if (!options.image.empty())
-    pod.At("spec").At("containers").Items()[0].At("image") = options.image;
+  Json& container = pod.At("spec").At("containers").Items()[0];
+  if (!options.image.empty()) container.At("image") = options.image;
+  if (options.identity_only) {
+    container.At("args").Push("--identity-only");
+    BERTH_TRY(NarrowRole(objects));
+  }
   objects.push_back(std::move(deployment));
   return objects;
 }
@@ -39,6 +66,21 @@ Status Install(kube::Client& client, const std::vector<Json>& objects) {
     BERTH_ASSIGN(const auto applied, client.Apply(served.kind, object));
     fmt::print("{} {} {}\n", kind, api::Key(object), applied.created ? "created" : "applied");
   }
+  return {};
+}
+
+Status DeleteBroadRole(kube::Client& client) {
+  const api::Kind binding{api::kClusterRole.group, "v1", "ClusterRoleBinding",
+                          "clusterrolebindings"};
+  BERTH_TRY(DeleteIfPresent(client, {binding, "", kLinkName}));
+  return DeleteIfPresent(client, {api::kClusterRole, "", kLinkName});
+}
+
+Status DeleteIfPresent(kube::Client& client, const kube::Ref& ref) {
+  BERTH_ASSIGN(const Json object, client.Find(ref));
+  if (object.IsNull()) return {};
+  BERTH_TRY(client.Delete(ref.kind, object));
+  fmt::print("{} {} deleted\n", ref.kind.name, api::Key(object));
   return {};
 }
 
