@@ -7,7 +7,7 @@ import pytest
 
 from .harness import objects
 from .harness.api import Api, ApiError, condition
-from .harness.fleet import AGENT, HUB, LINK
+from .harness.fleet import AGENT, HUB, LINK, define_kind
 from .harness.process import BERTH, eventually, free_address, run
 
 CLUSTERS = ["east", "west"]
@@ -121,10 +121,7 @@ def test_a_dead_api_server_makes_its_cluster_unavailable(fleet):
 
 def test_certificates_are_renewed_and_the_agent_follows(fleet):
     fleet.install_addon()
-    hub = fleet.hub.api.get("Deployment", HUB)["spec"]
-    hub["template"]["spec"]["containers"][0]["args"].append("--certificate-lifetime=8s")
-    fleet.hub.api.patch("Deployment", HUB, spec=hub)
-    fleet.kubelets["hub"].daemon(HUB).child.wait(30)
+    fleet.add_hub_flag("--certificate-lifetime=8s")
     east = fleet.clusters["east"]
     fleet.join("east")
 
@@ -193,3 +190,13 @@ def test_a_cluster_named_after_a_foreign_namespace_is_not_accepted_and_can_be_de
     assert accepted["status"] == "False" and "not that cluster's" in accepted["message"]
     hub.delete("ManagedCluster", "kube-public")
     eventually("it to go", lambda: not hub.get("ManagedCluster", "kube-public"))
+
+
+def test_the_hub_steps_aside_when_ocm_is_installed(fleet):
+    earlier = fleet.kubelets["hub"].daemon(HUB)
+    define_kind(fleet.hub, "ClusterManager")
+    assert earlier.running
+    fleet.hub.api.create(objects.new("ClusterManager", "cluster-manager"))
+    earlier.await_log("OCM has been installed here")
+    eventually("a hub beside OCM",
+               lambda: "OCM runs here" in fleet.kubelets["hub"].daemon(HUB).log.read_text())

@@ -4,9 +4,10 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
-from .api import Object, condition
+from .api import API_VERSIONS, Object, condition
 from .control_plane import ControlPlane
 from .kubelet import Kubelet
+from .objects import new
 from .process import ROOT, eventually
 
 HUB = "berth-system/berth-hub"
@@ -42,9 +43,17 @@ class Fleet:
     def hub_address(self) -> str:
         return self.kubelets["hub"].address(HUB, 9443)
 
-    def install_hub(self) -> None:
-        self.hub.kubectl("apply", "-k", ROOT / "manifests/hub")
+    def install_hub(self, base: str = "manifests/hub") -> None:
+        self.hub.kubectl("apply", "-k", ROOT / base)
         self.kubelets["hub"].daemon(HUB).await_log("the hub is running")
+
+    def add_hub_flag(self, flag: str) -> None:
+        """Returns once the hub that lacks it has stopped."""
+        spec = self.hub.api.get("Deployment", HUB)["spec"]
+        spec["template"]["spec"]["containers"][0]["args"].append(flag)
+        earlier = self.kubelets["hub"].daemon(HUB)
+        self.hub.api.patch("Deployment", HUB, spec=spec)
+        earlier.child.wait(30)
 
     def token(self, name: str, *flags: str) -> str:
         return self.hub.berth("token", "--cluster-name", name, *flags)
@@ -111,3 +120,15 @@ def await_wait_reason(plane: ControlPlane, pod: str, text: str) -> Object:
         return found if text in found.get("message", "") else None
 
     return eventually(f"{pod} to say {text!r}", probe)
+
+
+def define_kind(plane: ControlPlane, kind: str) -> None:
+    """Serves another project's cluster-scoped kind, with any fields."""
+    group, version = API_VERSIONS[kind].split("/")
+    plural = kind.lower() + "s"
+    schema = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
+    plane.api.create(new("CustomResourceDefinition", f"{plural}.{group}", spec={
+        "group": group, "scope": "Cluster", "names": {"kind": kind, "plural": plural},
+        "versions": [{"name": version, "served": True, "storage": True,
+                      "schema": {"openAPIV3Schema": schema}}]}))
+    eventually(f"{kind} to be served", lambda: plane.api.get(kind, ""))

@@ -75,6 +75,9 @@
               image: berth:0.1.0
               command: [berth, agent]
               args:
+                # Empty unless the template has a registration, as in manifests/ocm/scores.
+                - --hub-kubeconfig
+                - "{{HUB_KUBECONFIG}}"
                 - --cluster-name={{CLUSTER_NAME}}
                 - --listen-address=:8080
               ports:
