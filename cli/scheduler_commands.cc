@@ -29,9 +29,7 @@ struct Flags {
 
 Result<engine::Registry> Plugins(const Flags& flags) {
   BERTH_ASSIGN(const engine::AcceleratorCatalog catalog, LoadAccelerators(flags.accelerators));
-  std::vector<std::string> resources;
-  for (const engine::AcceleratorType& type : catalog) resources.push_back(type.resource);
-  return engine::BuiltInPlugins(resources);
+  return engine::BuiltInPlugins(engine::ResourcesOf(catalog));
 }
 
 Result<std::unique_ptr<engine::Profile>> LoadProfile(const Flags& flags) {

@@ -1,4 +1,5 @@
 find_package(absl REQUIRED)
+find_package(benchmark REQUIRED)
 find_package(CURL REQUIRED)
 find_package(fmt REQUIRED)
 find_package(GTest REQUIRED)

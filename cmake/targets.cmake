@@ -1,11 +1,14 @@
 include_directories(${CMAKE_SOURCE_DIR})
 include_directories(SYSTEM ${CMAKE_BINARY_DIR}/generated)
 
-# Builds the folder's sources into berth_NAME, and the *_test.cc files beside them into NAME_test.
+# Builds the folder's sources into berth_NAME, and the *_test.cc and *_benchmark.cc files beside them
+# into NAME_test and NAME_benchmark.
 function(berth_folder name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
   set(tests ${sources})
-  list(FILTER sources EXCLUDE REGEX "(_test|/main)\\.cc$")
+  set(benchmarks ${sources})
+  list(FILTER benchmarks INCLUDE REGEX "_benchmark\\.cc$")
+  list(FILTER sources EXCLUDE REGEX "(_test|_benchmark|/main)\\.cc$")
   list(FILTER tests INCLUDE REGEX "_test\\.cc$")
   add_library(berth_${name} STATIC ${sources})
   target_link_libraries(berth_${name} PUBLIC ${ARGN})
@@ -18,8 +21,14 @@ function(berth_folder name)
     add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
   endif()
+  if(benchmarks)
+    add_executable(${name}_benchmark EXCLUDE_FROM_ALL ${benchmarks})
+    target_link_libraries(${name}_benchmark berth_${name} benchmark::benchmark_main)
+    add_dependencies(benchmarks ${name}_benchmark)
+  endif()
 endfunction()
 add_custom_target(unit_tests)
+add_custom_target(benchmarks)
 
 # Writes the given YAML files, as one C++ string literal, to generated/embedded/NAME.inc.
 function(berth_embed name)

@@ -34,6 +34,14 @@ const LabelColumn& LabelColumns::operator[](const std::string& key) const {
   return found == columns_.end() ? kNowhere : found->second;
 }
 
+StringMap LabelColumns::Of(Slot slot) const {
+  StringMap labels;
+  for (const auto& [key, column] : columns_) {
+    if (const std::string* value = column.Value(column[slot])) labels.emplace(key, *value);
+  }
+  return labels;
+}
+
 void LabelColumns::Add(Slot slot, const StringMap& labels) {
   for (const auto& [key, value] : labels) columns_[key].Set(slot, value);
 }

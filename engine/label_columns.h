@@ -42,6 +42,9 @@ class LabelColumns {
  public:
   const LabelColumn& operator[](const std::string& key) const;
 
+  StringMap Of(Slot slot) const;
+  size_t KeyCount() const { return columns_.size(); }
+
   void Add(Slot slot, const StringMap& labels);
   void Remove(Slot slot, const StringMap& labels);
 

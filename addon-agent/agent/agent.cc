@@ -1,9 +1,11 @@
 #include "addon-agent/agent/agent.h"
 
+#include <list>
+
 #include "addon-agent/agent/destination.h"
 #include "addon-agent/agent/room_tracker.h"
-#include "api/node.h"
-#include "api/pod.h"
+#include "api/inventory.h"
+#include "base/file.h"
 #include "base/log.h"
 #include "kube/event_feed.h"
 
@@ -21,12 +23,14 @@ class ModelGauges {
       : family_(monitor.Gauges("berth_agent_free_accelerators",
                                "Whole GPUs and TPUs that are free.")) {}
 
-  void Update(const std::map<std::string, v1::NodeRoom>& rooms) {
+  void Update(const engine::NodeSurvey& nodes) {
     std::map<std::string, double> free;
-    for (const auto& [name, room] : rooms) {
-      const auto count = static_cast<double>(engine::SaturatingAdd(room.gpus(), room.tpus()));
-      if (count > 0 || !room.accelerator_model().empty()) free[room.accelerator_model()] += count;
-    }
+    nodes.live().ForEach([&](engine::Slot slot) {
+      const engine::NodeKind& kind = *nodes.rows()[slot].kind;
+      if (kind.gpus.empty() && kind.tpus.empty()) return;
+      const engine::FreeRoom room = nodes.RoomAt(slot);
+      free[kind.model] += static_cast<double>(engine::SaturatingAdd(room.gpus, room.tpus));
+    });
     std::erase_if(gauges_, [&](const auto& entry) {
       if (free.contains(entry.first)) return false;
       family_.Remove(entry.second);
@@ -41,55 +45,99 @@ class ModelGauges {
   std::map<std::string, prometheus::Gauge*> gauges_;
 };
 
-Status SendAll(Destination& destination, const std::vector<v1::InventoryUpdate>& updates) {
-  for (const v1::InventoryUpdate& update : updates) BERTH_TRY(destination.Send(update));
-  return {};
+Result<engine::SchedulerSetup> ReadSetup(const AgentOptions& options) {
+  BERTH_ASSIGN(std::string text,
+               options.scheduler_conf.empty() ? "{}" : ReadFile(options.scheduler_conf));
+  return Within(
+      options.scheduler_conf,
+      engine::SchedulerSetup::Of(std::move(text), engine::ResourcesOf(options.accelerators)));
 }
+
+// The agent under one configuration of the scheduler.
+class Reporter {
+ public:
+  Reporter(kube::Client& client, const AgentOptions& options, engine::SchedulerSetup setup,
+           Destination& destination)
+      : client_(client),
+        options_(options),
+        setup_(std::move(setup)),
+        destination_(destination),
+        tracker_(options.accelerators, setup_, options.scheduler_names) {
+    for (const api::Feed* feed : Observation::Feeds()) {
+      auto& informer = informers_.emplace_back(
+          client, kube::Subscription{.kind = feed->kind, .optional = feed->optional},
+          [feed](const Json& object) { return Observation::Of(*feed, object); });
+      events_.Follow(informer, [this](const Observation& seen, const auto& after) {
+        tracker_.Observe(after ? seen : Observation{seen.feed, seen.key});
+      });
+    }
+  }
+
+  // Returns the next configuration, or none once `stop` is requested.
+  std::optional<engine::SchedulerSetup> Run(Monitor& monitor, ModelGauges& gauges,
+                                            const std::stop_token& stop) {
+    std::vector<kube::InformerBase*> all;
+    for (auto& informer : informers_) all.push_back(&informer);
+    const kube::RunningInformers running(all);
+    if (!running.AwaitSync(stop)) return std::nullopt;
+    monitor.ready = true;
+
+    int failures = 0;
+    for (auto due = Stopwatch::now(); !stop.stop_requested();) {
+      events_.Drain(stop, std::chrono::ceil<Duration>(due - Stopwatch::now()));
+      const bool heartbeat = Stopwatch::now() >= due;
+      Status status;
+      if (heartbeat) {
+        // As the scheduler does, it keeps the last good configuration.
+        auto next = ReadSetup(options_);
+        if (next.ok() && next->configuration != setup_.configuration) return *std::move(next);
+        // An agent that cannot see its cluster must let its scores expire.
+        status = client_.Send({.path = "/livez", .timeout = 5s, .stop = stop}).status();
+      }
+      if (status.ok()) {
+        const std::vector<v1::InventoryUpdate> updates = tracker_.TakeUpdates(heartbeat);
+        if (updates.empty()) continue;
+        status = Send(updates, gauges);
+      }
+      failures = status.ok() ? 0 : failures + 1;
+      if (heartbeat || !status.ok()) due = Stopwatch::now() + (status.ok() ? kHeartbeatPeriod : 0s);
+      if (!status.ok()) tracker_.StartOver();
+      // One failure is routine: the hub has restarted, or the certificate has been renewed.
+      if (failures > 1) log::Warn("reporting the inventory: {}", Message(status));
+      Sleep(stop, status.ok() ? kPauseAfterUpdate : Backoff(failures, 50ms, 5s));
+    }
+    return std::nullopt;
+  }
+
+ private:
+  Status Send(const std::vector<v1::InventoryUpdate>& updates, ModelGauges& gauges) {
+    for (const v1::InventoryUpdate& update : updates) BERTH_TRY(sent_.Apply(update, Now()));
+    gauges.Update(sent_.report().nodes);
+    for (const v1::InventoryUpdate& update : updates) BERTH_TRY(destination_.Send(update));
+    return {};
+  }
+
+  kube::Client& client_;
+  const AgentOptions& options_;
+  const engine::SchedulerSetup setup_;
+  Destination& destination_;
+  RoomTracker tracker_;
+  api::Inventory sent_;
+  kube::EventFeed events_;
+  std::list<kube::Informer<Observation>> informers_;
+};
 
 }  // namespace
 
 Status RunAgent(kube::Client& client, const AgentOptions& options, Monitor& monitor,
                 const std::stop_token& stop) {
-  RoomTracker tracker(options.accelerators);
-  kube::EventFeed feed;
-  kube::Informer<engine::Node> nodes(client, {api::kNode}, api::DecodeNode);
-  kube::Informer<engine::Pod> pods(
-      client, {api::kPod, "", "spec.nodeName!=,status.phase!=Succeeded,status.phase!=Failed"},
-      api::DecodePod);
-  feed.Follow(nodes, [&](const engine::Node& node, const auto& after) {
-    tracker.SetNode(node.name, after);
-  });
-  feed.Follow(pods,
-              [&](const engine::Pod& pod, const auto& after) { tracker.SetPod(pod.Key(), after); });
-  const kube::RunningInformers informers({&nodes, &pods});
-  if (!informers.AwaitSync(stop)) return {};
-  monitor.ready = true;
-
   const std::unique_ptr<Destination> destination =
       options.hub_api ? ToScoreObject(*options.hub_api, options.cluster)
                       : ToBerthHub(client, options.cluster, options.hub, stop);
   ModelGauges gauges(monitor);
-  int failures = 0;
-  for (auto due = Stopwatch::now(); !stop.stop_requested();) {
-    feed.Drain(stop, std::chrono::ceil<Duration>(due - Stopwatch::now()));
-    // An agent that cannot see its cluster must let its scores expire.
-    const bool heartbeat = Stopwatch::now() >= due;
-    Status status = heartbeat
-                        ? client.Send({.path = "/livez", .timeout = 5s, .stop = stop}).status()
-                        : Status();
-    if (status.ok()) {
-      const std::vector<v1::InventoryUpdate> updates = tracker.TakeUpdates(heartbeat);
-      if (updates.empty()) continue;
-      gauges.Update(tracker.rooms());
-      status = SendAll(*destination, updates);
-    }
-    failures = status.ok() ? 0 : failures + 1;
-    due = Stopwatch::now() + (status.ok() ? kHeartbeatPeriod : 0s);
-    if (!status.ok()) tracker.StartOver();
-    // One failure is routine: the hub has restarted, or the certificate has been renewed.
-    if (failures > 1) log::Warn("reporting the inventory: {}", Message(status));
-    Sleep(stop, status.ok() ? kPauseAfterUpdate : Backoff(failures, 50ms, 5s));
-  }
+  BERTH_ASSIGN(std::optional<engine::SchedulerSetup> setup, ReadSetup(options));
+  while (setup)
+    setup = Reporter(client, options, *std::move(setup), *destination).Run(monitor, gauges, stop);
   return {};
 }
 

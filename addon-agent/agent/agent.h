@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <stop_token>
 #include <string>
 
@@ -16,6 +17,9 @@ struct AgentOptions {
   // If set, the agent writes its score to this API server instead.
   std::optional<kube::Config> hub_api;
   engine::AcceleratorCatalog accelerators;
+  // As the cluster's scheduler has them. An empty path means the default configuration.
+  std::string scheduler_conf;
+  std::set<std::string> scheduler_names{"berth"};
 };
 
 // Reports the cluster's free room, as it changes, until `stop`.

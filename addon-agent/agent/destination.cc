@@ -56,7 +56,7 @@ class ScoreObject : public Destination {
   ~ScoreObject() override { hub_.Close(); }
 
   Status Send(const v1::InventoryUpdate& update) override {
-    BERTH_TRY(inventory_.Apply(update));
+    BERTH_TRY(inventory_.Apply(update, Now()));
     if (!update.partial()) publisher_.Publish(cluster_, inventory_.Scores());
     return {};
   }

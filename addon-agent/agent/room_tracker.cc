@@ -1,78 +1,159 @@
 #include "addon-agent/agent/room_tracker.h"
 
-#include "base/crypto.h"
+#include "api/inventory_entries.h"
 
 namespace berth::addon_agent {
+namespace {
 
-void RoomTracker::SetNode(const std::string& name, std::shared_ptr<const engine::Node> node) {
-  if (node) return nodes_.SetNode(std::move(node));
-  nodes_.RemoveNode(name);
-  if (sent_.erase(name) > 0) removed_.push_back(name);
+using Entry = EntryLog::Entry;
+
+engine::Resources UsedOn(const engine::NodeTable& nodes, engine::Slot slot) {
+  engine::Resources used;
+  for (const auto& [resource, size] : nodes[slot].allocatable) {
+    if (const int64_t amount = size - nodes.column(resource).free[slot]; amount > 0)
+      used[resource] = amount;
+  }
+  return used;
 }
 
-void RoomTracker::SetPod(const std::string& key, engine::PodPointer pod) {
-  if (const auto old = pods_.extract(key)) nodes_.RemovePod(*old.mapped(), old.mapped()->node);
-  if (!pod || pod->node.empty() || pod->phase != engine::Pod::Phase::kActive) return;
-  nodes_.AddPod(pod, pod->node);
-  pods_[key] = std::move(pod);
+}  // namespace
+
+RoomTracker::RoomTracker(engine::AcceleratorCatalog accelerators,
+                         const engine::SchedulerSetup& setup, std::set<std::string> scheduler_names)
+    : accelerators_(std::move(accelerators)),
+      profile_(setup.MakeProfile()),
+      state_(*profile_, std::move(scheduler_names)) {
+  v1::SetupEntry& entry = *objects_[{Entry::kSetup, ""}].mutable_setup();
+  entry.set_configuration(setup.configuration);
+  entry.mutable_accelerators()->Add(setup.accelerators.begin(), setup.accelerators.end());
+}
+
+void RoomTracker::Observe(const Observation& seen) {
+  const api::Kind* kind = &seen.feed->kind;
+  if (kind == &api::kPod) {
+    demand_.SetPod(seen.key, static_cast<const engine::Pod*>(seen.decoded.get()), seen.json);
+  } else if (kind == &api::kPodGroup) {
+    demand_.SetGroup(seen.key, seen.json);
+  } else if (kind == &api::kNode) {
+    changed_nodes_.insert(seen.key);
+  } else {
+    ObserveObject(seen);
+  }
+  if (seen.feed->is_read_by(profile_->stores)) seen.feed->apply(state_, seen.key, seen.decoded);
+}
+
+void RoomTracker::ObserveObject(const Observation& seen) {
+  const api::Kind* kind = &seen.feed->kind;
+  bool present = seen.decoded != nullptr;
+  Entry entry;
+  if (kind == &api::kQueue) entry.set_queue(seen.json);
+  if (kind == &api::kHyperNode) entry.set_hyper_node(seen.json);
+  if (kind == &api::kPriorityClass) entry.set_priority_class(seen.json);
+  if (kind == &api::kNamespace) {
+    static const engine::Selector kPrivileged =
+        engine::Selector::Equal({{"pod-security.kubernetes.io/enforce", "privileged"}});
+    entry.set_privileged(true);
+    present = present && kPrivileged.Matches(
+                             static_cast<const engine::Namespace*>(seen.decoded.get())->labels);
+  }
+  if (present) {
+    log_.Put(seen.key, objects_[{entry.value_case(), seen.key}] = entry);
+  } else {
+    objects_.erase({entry.value_case(), seen.key});
+    log_.Remove(seen.key, entry);
+  }
 }
 
 std::vector<v1::InventoryUpdate> RoomTracker::TakeUpdates(bool even_if_empty) {
-  // Keeps each message far below gRPC's limit of 4 MiB.
-  constexpr int kNodesPerUpdate = 2000;
-  std::vector<v1::InventoryUpdate> updates(1);
-  const auto open = [&]() -> v1::InventoryUpdate& {
-    if (updates.back().nodes_size() + updates.back().removed_size() == kNodesPerUpdate) {
-      updates.back().set_partial(true);
-      updates.emplace_back();
-    }
-    return updates.back();
-  };
-  for (const std::string& name : std::exchange(removed_, {})) open().add_removed(name);
-  (nodes_.ChangedSince(seen_) & nodes_.live()).ForEach([&](engine::Slot slot) {
-    const v1::NodeRoom room = Measure(slot);
-    v1::NodeRoom& sent = sent_[room.name()];
-    if (sent.SerializeAsString() != room.SerializeAsString()) *open().add_nodes() = sent = room;
-  });
-  seen_ = nodes_.version();
-
-  const bool empty = updates[0].nodes().empty() && updates[0].removed().empty();
-  if (empty && !even_if_empty && sequence_ > 0) return {};
-  for (v1::InventoryUpdate& update : updates) {
-    update.set_run(run_);
-    update.set_sequence(sequence_++);
+  state_.TakeChanges();  // Settles the jobs' priorities.
+  const engine::NodeTable& nodes = state_.nodes();
+  if (everything_) {
+    for (const auto& [id, entry] : objects_) log_.Put(id.second, entry);
+    nodes.live().ForEach([&](engine::Slot slot) { changed_nodes_.insert(nodes[slot].name); });
   }
-  return updates;
+  Entry node;
+  Entry load;
+  node.mutable_node();
+  load.mutable_load();
+  engine::Bitset loads = nodes.ChangedSince(std::exchange(seen_, nodes.version())) & nodes.live();
+  for (const std::string& name : std::exchange(changed_nodes_, {})) {
+    const std::optional<engine::Slot> slot = nodes.Find(name);
+    if (slot) {
+      *node.mutable_node() = api::EncodeNodeEntry(nodes[*slot].labels, KindOf(nodes[*slot]));
+      if (!log_.Put(name, node)) continue;
+      loads.Set(*slot);
+    } else {
+      node.mutable_node()->Clear();
+      log_.Remove(name, node);
+    }
+    log_.Remove(name, load);
+  }
+  loads.ForEach([&](engine::Slot slot) {
+    *load.mutable_load() = api::EncodeLoadEntry(LoadOf(slot));
+    log_.Put(nodes[slot].name, load);
+  });
+
+  std::map<std::string, Entry> uses;
+  for (const auto& [queue, usage] : state_.usage()) {
+    if (usage.allocated.Empty()) continue;
+    api::EncodeAmounts(usage.allocated.ToResources(),
+                       *uses[queue].mutable_queue_use()->mutable_amounts());
+  }
+  Entry use;
+  use.mutable_queue_use();
+  log_.Replace(std::move(uses), use);
+
+  demand_.Report(log_, std::exchange(everything_, false));
+  return log_.Take(even_if_empty);
 }
 
 void RoomTracker::StartOver() {
-  run_ = RandomHex(8);
-  sequence_ = 0;
-  seen_ = 0;
-  sent_.clear();
-  removed_.clear();
+  log_ = {};
+  everything_ = true;
 }
 
-v1::NodeRoom RoomTracker::Measure(engine::Slot slot) const {
-  const engine::Node& node = nodes_[slot];
-  const bool takes_pods = node.usable && nodes_.column(engine::kPods).free[slot] > 0;
-  const auto free = [&](std::string_view resource) {
-    return takes_pods ? nodes_.column(resource).free[slot] : 0;
-  };
-  v1::NodeRoom room;
-  room.set_name(node.name);
-  room.set_millicores(free(engine::kCpu));
-  room.set_memory_bytes(free(engine::kMemory));
-  for (const engine::AcceleratorType& type : accelerators_) {
-    if (!node.allocatable.contains(type.resource) || !type.IsWholeOn(node)) continue;
-    if (room.accelerator_model().empty()) room.set_accelerator_model(type.ModelOn(node));
-    if (type.kind == engine::AcceleratorType::Kind::kGpu) {
-      room.set_gpus(engine::SaturatingAdd(room.gpus(), free(type.resource)));
-    } else {
-      room.set_tpus(engine::SaturatingAdd(room.tpus(), free(type.resource)));
+engine::NodeKind RoomTracker::KindOf(const engine::Node& node) const {
+  engine::NodeKind kind{{.taints = node.taints,
+                         .allocatable = node.allocatable,
+                         .device_capacity = node.device_capacity,
+                         .usable = node.usable}};
+  for (const auto& device : profile_->devices) {
+    for (const std::string& key : device->NodeAnnotations()) {
+      if (const auto found = node.annotations.find(key); found != node.annotations.end())
+        kind.node.annotations.insert(*found);
     }
   }
-  return room;
+  for (const engine::AcceleratorType& type : accelerators_) {
+    if (!node.allocatable.contains(type.resource) || !type.IsWholeOn(node)) continue;
+    if (kind.model.empty()) kind.model = type.ModelOn(node);
+    (type.kind == engine::AcceleratorType::Kind::kGpu ? kind.gpus : kind.tpus)
+        .push_back(type.resource);
+  }
+  return kind;
+}
+
+engine::NodeLoad RoomTracker::LoadOf(engine::Slot slot) {
+  engine::NodeLoad load{UsedOn(state_.nodes(), slot), UsedOn(state_.emptied_nodes(), slot)};
+  engine::Occupancy& occupancy = load.occupancy;
+  for (const engine::PodPointer& pod : state_.nodes().PodsOn(slot)) {
+    const engine::PodShape& shape = pod->shape;
+    occupancy.ports.insert(occupancy.ports.end(), shape.host_ports.begin(), shape.host_ports.end());
+    for (const engine::CardUse& use : pod->cards)
+      occupancy.cards[std::string(use.device)].push_back(use);
+    const auto wanted = [&](const auto& device) { return device->IsWantedBy(shape); };
+    if (pod->cards.empty() && std::ranges::any_of(profile_->devices, wanted))
+      occupancy.cardless.push_back(shape.requests);
+  }
+  // Pods change places whenever one is updated, and that is no news.
+  std::ranges::sort(occupancy.ports, {},
+                    [](const engine::HostPort& port) { return std::tie(port.port, port.address); });
+  for (auto& [device, cards] : occupancy.cards) {
+    std::ranges::sort(cards, {}, [](const engine::CardUse& use) {
+      return std::tie(use.index, use.id, use.memory, use.cores);
+    });
+  }
+  std::ranges::sort(occupancy.cardless);
+  return load;
 }
 
 }  // namespace berth::addon_agent

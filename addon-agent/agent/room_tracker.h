@@ -2,49 +2,52 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
-#include "api/fleet.pb.h"
+#include "addon-agent/agent/demand.h"
+#include "addon-agent/agent/observation.h"
+#include "engine/batch/profile.h"
+#include "engine/fleet/cluster_report.h"
 #include "engine/node/accelerators.h"
-#include "engine/node/node_table.h"
 
 namespace berth::addon_agent {
 
-// Follows the usable room on each node, and turns its changes into inventory updates.
+// Follows a cluster as its scheduler sees it, and turns the changes into inventory updates.
 class RoomTracker {
  public:
-  explicit RoomTracker(engine::AcceleratorCatalog accelerators)
-      : accelerators_(std::move(accelerators)) {
-    StartOver();
-  }
+  // `scheduler_names` are those whose pods are charged to queues even without a PodGroup.
+  RoomTracker(engine::AcceleratorCatalog accelerators, const engine::SchedulerSetup& setup,
+              std::set<std::string> scheduler_names);
 
-  // A null value removes.
-  void SetNode(const std::string& name, std::shared_ptr<const engine::Node> node);
-  void SetPod(const std::string& key, engine::PodPointer pod);
+  void Observe(const Observation& seen);
 
   // The updates that bring the receiver up to date. None if it already is, unless `even_if_empty`.
   std::vector<v1::InventoryUpdate> TakeUpdates(bool even_if_empty);
 
-  // The receiver has lost track, so the next updates carry every node.
+  // The receiver has lost track, so the next updates carry everything.
   void StartOver();
 
-  // As of the last updates taken.
-  const std::map<std::string, v1::NodeRoom>& rooms() const { return sent_; }
+  const engine::NodeTable& nodes() const { return state_.nodes(); }
 
  private:
-  v1::NodeRoom Measure(engine::Slot slot) const;
+  void ObserveObject(const Observation& seen);
+
+  engine::NodeKind KindOf(const engine::Node& node) const;
+  engine::NodeLoad LoadOf(engine::Slot slot);
 
   const engine::AcceleratorCatalog accelerators_;
-  engine::NodeTable nodes_;
-  std::unordered_map<std::string, engine::PodPointer> pods_;
+  const std::unique_ptr<engine::Profile> profile_;
+  engine::ClusterState state_;
+  Demand demand_{state_};
+  // The entries that the state cannot give back, by their sort and key.
+  std::map<std::pair<int, std::string>, EntryLog::Entry> objects_;
 
-  std::string run_;
-  uint64_t sequence_ = 0;
+  EntryLog log_;
+  bool everything_ = true;
   engine::NodeTable::Version seen_ = 0;
-  std::map<std::string, v1::NodeRoom> sent_;
-  std::vector<std::string> removed_;
+  std::set<std::string> changed_nodes_;
 };
 
 }  // namespace berth::addon_agent

@@ -15,10 +15,10 @@ Quorum::Quorum(const PodGroup* group) {
   if (sum > missing_) missing_by_role_.clear();
 }
 
-void Quorum::Count(const Pod& pod) {
-  --missing_;
+void Quorum::Count(const Pod& pod, int64_t times) {
+  missing_ -= times;
   const auto role = missing_by_role_.find(pod.role);
-  if (role != missing_by_role_.end() && --role->second == 0) missing_by_role_.erase(role);
+  if (role != missing_by_role_.end() && (role->second -= times) <= 0) missing_by_role_.erase(role);
 }
 
 bool Quorum::Met() const { return missing_ <= 0 && missing_by_role_.empty(); }

@@ -15,7 +15,7 @@ class Quorum {
  public:
   explicit Quorum(const PodGroup* group);
 
-  void Count(const Pod& pod);
+  void Count(const Pod& pod, int64_t times = 1);
   bool Met() const;
   bool LacksRole(const std::string& role) const;
   // "2 more pods", or "1 more pod of role master".

@@ -11,6 +11,9 @@
 
 namespace berth::engine {
 
+// "true" on a PodGroup lets its pods spread over TPU slices.
+inline constexpr const char* kMultisliceAnnotation = "berth.sh/tpu-multislice";
+
 struct PodGroup {
   struct Topology {
     bool operator==(const Topology&) const = default;

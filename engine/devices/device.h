@@ -30,6 +30,9 @@ class Device {
   // The annotations that steer its choice. They reach Assign in the shape's device_options.
   virtual std::vector<std::string> OptionAnnotations() const { return {}; }
 
+  // The annotations of a node that Assign reads. The hub is told only these.
+  virtual std::vector<std::string> NodeAnnotations() const { return {}; }
+
   virtual bool IsWantedBy(const PodShape& shape) const = 0;
 
   // Chooses cards beside those that `residents` use. Empty if the node has none to give.

@@ -11,6 +11,7 @@ namespace {
 constexpr const char* kCardMemory = "volcano.sh/gpu-memory";
 constexpr const char* kCards = "volcano.sh/gpu-number";
 constexpr const char* kIndex = "volcano.sh/gpu-index";
+constexpr const char* kUnhealthy = "volcano.sh/gpu-unhealthy-ids";
 constexpr int64_t kMostCards = 1024;
 // The memory of a pod that has a card to itself.
 constexpr int64_t kWholeCard = INT64_MAX;
@@ -21,6 +22,8 @@ class GpuShare : public Device {
       : by_memory_(by_memory), by_number_(by_number), policy_(policy) {}
 
   std::string_view name() const override { return "gpushare"; }
+
+  std::vector<std::string> NodeAnnotations() const override { return {kUnhealthy}; }
 
   bool IsWantedBy(const PodShape& shape) const override {
     return (by_memory_ && shape.requests.contains(kCardMemory)) ||
@@ -36,7 +39,7 @@ class GpuShare : public Device {
     const auto take = [&](int64_t index, int64_t memory) {
       if (index >= 0 && index < count) free[index] -= std::min(memory, free[index]);
     };
-    for (const std::string& index : ListIn(node.annotations, "volcano.sh/gpu-unhealthy-ids", ','))
+    for (const std::string& index : ListIn(node.annotations, kUnhealthy, ','))
       take(NumberIn(index), kWholeCard);
     for (const PodPointer& resident : residents) {
       for (const CardUse& use : resident->cards) {
@@ -45,7 +48,7 @@ class GpuShare : public Device {
     }
     // A pod that was bound without an index is on some card all the same.
     for (const PodPointer& resident : residents) {
-      if (!IsWantedBy(resident->shape) || resident->annotations.contains(kIndex)) continue;
+      if (!IsWantedBy(resident->shape) || !resident->cards.empty()) continue;
       for (int64_t left = std::clamp<int64_t>(AmountOf(resident->shape.requests, kCards), 1, count);
            left > 0; --left) {
         take(std::ranges::max_element(free) - free.begin(), MemoryEach(resident->shape));

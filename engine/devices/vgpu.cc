@@ -14,6 +14,7 @@ constexpr const char* kCardMemory = "volcano.sh/vgpu-memory";
 constexpr const char* kPercentage = "volcano.sh/vgpu-memory-percentage";
 constexpr const char* kCores = "volcano.sh/vgpu-cores";
 constexpr const char* kIds = "volcano.sh/vgpu-ids-new";
+constexpr const char* kRegister = "volcano.sh/node-vgpu-register";
 constexpr const char* kUseType = "nvidia.com/use-gputype";
 constexpr const char* kAvoidType = "nvidia.com/nouse-gputype";
 constexpr const char* kUseId = "volcano.sh/vgpu-use-gpuuuid";
@@ -60,7 +61,7 @@ std::vector<Card> CardsFor(const Node& node, const StringMap& options) {
   if (const auto mode = options.find(kMode); mode != options.end() && mode->second != "hami-core")
     return cards;
   int64_t index = -1;
-  for (const std::string& entry : ListIn(node.annotations, "volcano.sh/node-vgpu-register", ':')) {
+  for (const std::string& entry : ListIn(node.annotations, kRegister, ':')) {
     ++index;
     // id, slots, memory, type, healthy and, from newer device plugins, mode.
     const std::vector<std::string> fields = absl::StrSplit(entry, ',');
@@ -87,6 +88,8 @@ class Vgpu : public Device {
   std::vector<std::string> OptionAnnotations() const override {
     return {kUseType, kAvoidType, kUseId, kAvoidId, kMode};
   }
+
+  std::vector<std::string> NodeAnnotations() const override { return {kRegister}; }
 
   bool IsWantedBy(const PodShape& shape) const override {
     return std::ranges::any_of(shape.container_devices,

@@ -26,6 +26,12 @@ bool AcceleratorType::IsWholeOn(const Node& node) const {
   });
 }
 
+std::vector<std::string> ResourcesOf(const AcceleratorCatalog& catalog) {
+  std::vector<std::string> resources;
+  for (const AcceleratorType& type : catalog) resources.push_back(type.resource);
+  return resources;
+}
+
 std::string AcceleratorType::ModelOn(const Node& node) const {
   const std::string* model = FirstLabel(node, model_labels);
   return model ? *model : "";

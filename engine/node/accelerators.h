@@ -36,4 +36,6 @@ struct AcceleratorType {
 
 using AcceleratorCatalog = std::vector<AcceleratorType>;
 
+std::vector<std::string> ResourcesOf(const AcceleratorCatalog& catalog);
+
 }  // namespace berth::engine

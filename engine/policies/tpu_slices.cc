@@ -21,7 +21,7 @@ std::string SliceOf(const Node& node) {
 
 bool NeedsOneSlice(const Job& job) {
   if (!job.group) return false;
-  const auto multislice = job.group->annotations.find("berth.sh/tpu-multislice");
+  const auto multislice = job.group->annotations.find(kMultisliceAnnotation);
   return (multislice == job.group->annotations.end() || multislice->second != "true") &&
          std::ranges::count_if(job.tasks, [](const auto& entry) {
            return entry.second.pod->shape.requests.contains(kTpu);

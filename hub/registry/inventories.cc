@@ -27,7 +27,7 @@ Status Inventories::Record(const std::string& cluster, const v1::InventoryUpdate
     return Error(Code::kPermissionDenied, "cluster {} is being removed", cluster);
   }
   api::Inventory& inventory = inventories_[cluster];
-  BERTH_TRY(inventory.Apply(update));
+  BERTH_TRY(inventory.Apply(update, Now()));
   if (!update.partial()) publisher_.Publish(cluster, inventory.Scores());
   return {};
 }

@@ -13,7 +13,10 @@
     kind: ClusterRole
     metadata: {name: berth-agent}
     rules:
-      - {apiGroups: [""], resources: [nodes, pods], verbs: [list, watch]}
+      - {apiGroups: [""], resources: [namespaces, nodes, pods], verbs: [list, watch]}
+      - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list, watch]}
+      - {apiGroups: [scheduling.volcano.sh], resources: [podgroups, queues], verbs: [list, watch]}
+      - {apiGroups: [topology.volcano.sh], resources: [hypernodes], verbs: [list, watch]}
 
 - op: add
   path: /spec/agentSpec/workload/manifests/-
@@ -80,6 +83,9 @@
                 - "{{HUB_KUBECONFIG}}"
                 - --cluster-name={{CLUSTER_NAME}}
                 - --listen-address=:8080
+                - --scheduler-conf=/etc/berth/scheduler.conf
+              volumeMounts:
+                - {name: configuration, mountPath: /etc/berth, readOnly: true}
               ports:
                 - {name: monitor, containerPort: 8080}
               livenessProbe:
@@ -92,3 +98,6 @@
                 allowPrivilegeEscalation: false
                 readOnlyRootFilesystem: true
                 capabilities: {drop: [ALL]}
+          volumes:
+            - name: configuration
+              configMap: {name: berth-scheduler}
