@@ -97,14 +97,18 @@ void Reporter::Withdraw(const engine::Pod& pod) {
   errands_.Drop("pod " + pod.Key());
 }
 
-void Reporter::NoteTouchedGroups(engine::Scheduler& engine) {
+void Reporter::NoteTouchedGroups(engine::Scheduler& engine,
+                                 const std::function<bool(const std::string&)>& tell_maker) {
   std::set<std::string> touched = engine.TakeTouchedGroups();
   for (const std::string& key : touched) {
     const engine::Job* job = engine.state().FindJob(key);
-    if (job && job->group && job->admitted && !job->group->admitted && job->tasks.empty() &&
-        !job->group->min_resources.empty() && !engine.state().BesideVolcano())
+    if (!job || !job->group || !job->admitted || job->group->admitted ||
+        engine.state().BesideVolcano() || tell_maker(key))
+      continue;
+    if (job->tasks.empty() && !job->group->min_resources.empty()) {
       errands_.Add("PodGroup " + key,
                    [write = GroupWrite(*job)] { return kube::Finished(write()); });
+    }
   }
   touched_groups_.merge(touched);
 }

@@ -29,8 +29,10 @@ class Reporter {
   void ReportStalledGangs();
   void Withdraw(const engine::Pod& pod);
 
-  // After each cycle. Reports at once the admission of a group whose pods wait for that to be made.
-  void NoteTouchedGroups(engine::Scheduler& engine);
+  // After each cycle. Reports at once the admission of a group whose pods wait for that to be made,
+  // unless `tell_maker` returns that it has told their maker.
+  void NoteTouchedGroups(engine::Scheduler& engine,
+                         const std::function<bool(const std::string& group_key)>& tell_maker);
   // Neither writes where Volcano runs, since those statuses are then its own.
   void ReportGroupsAndQueues(engine::Scheduler& engine);
 

@@ -63,9 +63,9 @@ class LiveScheduler {
                               [this](const engine::PodPointer& pod, const std::string& message) {
                                 reporter_.ReportDelay(pod, "GangIncomplete", message);
                               })),
-        controllers_(dry_run_
-                         ? nullptr
-                         : std::make_unique<Controllers>(client, watch_, options.names, monitor)),
+        controllers_(dry_run_ ? nullptr
+                              : std::make_unique<Controllers>(client, watch_, events_,
+                                                              options.names, monitor)),
         informers_(watch_.informers()) {}
 
   // Returns the next configuration, or null once `stop` is requested.
@@ -83,6 +83,7 @@ class LiveScheduler {
       const bool changed =
           events_.Drain(stop, std::min<Duration>(cycle_at - Now(), kHousekeepingPeriod));
       if (stop.stop_requested()) break;
+      if (controllers_) controllers_->Supervise(engine_.state().BesideVolcano());
       if (changed || cycle_at <= Now()) {
         cycle_at = Cycle();
         cycled = true;
@@ -92,7 +93,6 @@ class LiveScheduler {
       if (!dry_run_) {
         if (std::exchange(cycled, false)) reporter_.ReportGroupsAndQueues(engine_);
         reporter_.ReportStalledGangs();
-        controllers_->Supervise(engine_.state().BesideVolcano());
       }
       if (ForgetPretences()) cycle_at = Now();
       next = file.Poll();
@@ -119,7 +119,9 @@ class LiveScheduler {
       }
       for (engine::Eviction& eviction : plan.evictions) evictor_.Start(std::move(eviction));
       reporter_.ReportWaits(std::move(plan.waits));
-      reporter_.NoteTouchedGroups(engine_);
+      reporter_.NoteTouchedGroups(engine_, [this](const std::string& group_key) {
+        return controllers_->jobs().NoteAdmission(group_key);
+      });
     }
     return plan.revisit.value_or(Time::max());
   }

@@ -16,6 +16,12 @@ std::string OwnerKey(const PodRecord& record) {
   return record.pod.ns + "/" + record.pod.controller.name;
 }
 
+// Empty if no Job owns it.
+std::string OwnerKey(const ClusterWatch::Record& group) {
+  const Json& owner = ControllerOf(group.status_holder);
+  return owner.IsNull() ? "" : api::Namespace(group.status_holder) + "/" + owner["name"].Text();
+}
+
 }  // namespace
 
 JobController::JobController(kube::Client& client, ClusterWatch& watch, Commands& commands,
@@ -44,8 +50,12 @@ void JobController::Listen() {
     if (after) WakeOwner(*after);
     if (before && before->of_job && !(after && after->of_job)) WakeOwner(*before);
   });
-  watch_.of(api::kPodGroup).OnTouch([this](const ClusterWatch::Record& group) {
-    WakeOwner(group);
+  watch_.of(api::kPodGroup).OnChange([this](const auto& before, const auto& after) {
+    if (before && (!after || api::Uid(after->status_holder) != api::Uid(before->status_holder))) {
+      const std::lock_guard lock(mutex_);
+      admitted_.erase(api::Uid(before->status_holder));
+    }
+    WakeOwner(after ? *after : *before);
   });
   watch_.of(api::kQueue).OnChange([this](const auto& before, const auto& after) {
     if (before && after &&
@@ -68,11 +78,20 @@ void JobController::WakeOwner(const PodRecord& record) {
 }
 
 void JobController::WakeOwner(const ClusterWatch::Record& group) {
-  const Json& owner = ControllerOf(group.status_holder);
-  if (owner.IsNull()) return;
-  const std::string key = api::Namespace(group.status_holder) + "/" + owner["name"].Text();
+  const std::string key = OwnerKey(group);
+  if (key.empty()) return;
   echoes_.Hear(key, api::Name(group.status_holder));
   Wake(key);
+}
+
+bool JobController::NoteAdmission(const std::string& group_key) {
+  // Taken first, so that the group's deletion is heard after its UID is entered.
+  const std::lock_guard lock(mutex_);
+  const auto group = watch_.of(api::kPodGroup).Get(group_key);
+  const std::string key = group ? OwnerKey(*group) : "";
+  if (key.empty()) return false;
+  if (admitted_.insert(api::Uid(group->status_holder)).second) Wake(key);
+  return true;
 }
 
 void JobController::SetRunning(bool running) {
@@ -106,6 +125,12 @@ kube::Outcome JobController::Reconcile(const std::string& key) {
   const bool commanded = record && (target.empty() || target == uid);
   BERTH_TRY(ClearAfterDeleted(key, uid, std::move(belongings), commanded ? Json() : command));
 
+  lock.lock();
+  for (const auto& group : own.groups) {
+    const std::string& group_uid = api::Uid(group->status_holder);
+    if (admitted_.contains(group_uid)) memory.admitted_group = group_uid;
+  }
+  lock.unlock();
   kube::Outcome outcome = kube::Finished();
   if (record) {
     BERTH_ASSIGN(const Json object, Json::Parse(record->text, Json::Origin::kServer));

@@ -21,6 +21,9 @@ class JobController {
 
   kube::InformerBase* informer() { return &jobs_; }
   void SetRunning(bool running);
+  // Lets a Job make its pods before its PodGroup's status says so, which mostly saves that write.
+  // Returns whether the group is a Job's.
+  bool NoteAdmission(const std::string& group_key);
 
  private:
   // As text, which is a tenth of the size: most Jobs have finished, and are never read again.
@@ -52,6 +55,7 @@ class JobController {
   std::map<std::string, Memory> memories_;  // Each is touched only by the worker that has its key.
   std::multimap<std::string, Pointer> deleted_;
   std::set<std::string> held_by_queues_;
+  std::set<std::string> admitted_;  // The UIDs of PodGroups.
 
   kube::WorkQueue queue_;
   std::optional<kube::Workers> workers_;

@@ -55,7 +55,8 @@ class JobVisit {
 
     const Facts facts = Gather(*job, progress);
     const Step step = Decide(*job, std::move(progress), facts);
-    BERTH_TRY(Write(EncodeStatus(object_, *job, step.progress, step.census, now_)));
+    if (!IsJustStarting(step))
+      BERTH_TRY(Write(EncodeStatus(object_, *job, step.progress, step.census, now_)));
     BERTH_TRY(Acknowledge(facts, step));
     BERTH_TRY(Remove(step));
     std::optional<Time> revisit = step.revisit;
@@ -70,6 +71,17 @@ class JobVisit {
  private:
   const std::string& ResourceVersion() const {
     return object_["metadata"]["resourceVersion"].Text();
+  }
+
+  bool IsAdmitted() const {
+    return group_->As<engine::PodGroup>().admitted ||
+           memory_.admitted_group == api::Uid(group_->status_holder);
+  }
+
+  // A new Job's first status can wait for its pods, or for the reason why there are none.
+  bool IsJustStarting(const Step& step) const {
+    return object_["status"].IsNull() && own_.pods.empty() && !step.create.empty() &&
+           step.progress.cause.reason.empty() && command_.IsNull();
   }
 
   // Whether nothing is left to stop. The counts then stay, even as finished pods are cleared away.
@@ -183,8 +195,7 @@ class JobVisit {
       memory_.group_spec = spec;
       return {};
     }
-    if (!group_->As<engine::PodGroup>().admitted && objects.IsOurs(job)) return {};
-    return objects.CreatePods(job, step);
+    return IsAdmitted() || !objects.IsOurs(job) ? objects.CreatePods(job, step) : Status();
   }
 
   // The next visit puts it into the status, or takes it out.

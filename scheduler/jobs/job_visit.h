@@ -13,6 +13,7 @@ struct Memory {
   std::string uid;
   std::string replaced_version;  // While the cache shows this one, it lacks the last status.
   std::string group_spec;        // As last sent.
+  std::string admitted_group;    // Its UID, from the scheduler.
   int64_t generation = 0;
   bool provided = false;  // Its companions, for that generation and this PodGroup.
 
