@@ -53,8 +53,10 @@ Feed Always(const Kind& kind, bool namespaced, T (*decode)(const Json&, Status&)
 Feed MetricFeed() {
   Feed feed = ForStore(kNodeMetric, kClusterWide, DecodeNodeMetric, kOptional);
   feed.apply = [](ClusterState& state, const std::string& node, const Feed::Decoded& decoded) {
-    state.SetMetric(node, std::static_pointer_cast<const engine::NodeMetric>(decoded));
-    state.ExpireMetrics(Now());
+    const auto metric = std::static_pointer_cast<const engine::NodeMetric>(decoded);
+    const Time now = Now();
+    state.SetMetric(node, metric && IsFromTheFuture(metric->updated, now) ? nullptr : metric);
+    state.ExpireMetrics(now);
   };
   return feed;
 }

@@ -18,6 +18,11 @@ inline constexpr const char* kGpuMemoryRatio = "koordinator.sh/gpu-memory-ratio"
 engine::Compute DecodeCompute(const Json& list, Status& problem);
 Json EncodeCompute(const engine::Compute& amounts);
 
+// Whether a node's clock is so far ahead that its report would outlast its agent.
+inline bool IsFromTheFuture(Time updated, Time now) {
+  return updated > now + engine::NodeMetric::kLifetime;
+}
+
 // The average is that of ten minutes if there is one. A metric without a valid usage or time is
 // as old as can be.
 engine::NodeMetric DecodeNodeMetric(const Json& object, Status& problem);

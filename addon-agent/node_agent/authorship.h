@@ -18,7 +18,7 @@ class Authorship {
     if (!seen_) seen_ = api::IsBerthsMetric(metric) ? stamp : "";
     if (stamp == sent_) seen_ = stamp;
     const Duration silence = 3 * std::max<Duration>(report_interval, 1min);
-    return stamp != *seen_ && ParseTime(stamp).value_or(Time()) + silence > now;
+    return stamp != *seen_ && std::chrono::abs(now - ParseTime(stamp).value_or(Time())) < silence;
   }
 
   // Call before the write, which may succeed without an answer.
