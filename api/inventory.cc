@@ -4,6 +4,7 @@
 
 #include "api/feeds.h"
 #include "api/inventory_entries.h"
+#include "engine/fleet/idle_scores.h"
 
 namespace berth::api {
 namespace {
@@ -55,10 +56,9 @@ Status Inventory::Apply(const v1::InventoryUpdate& update, Time now) {
   }
 
   measured_.clear();
-  for (const char* name : {"cpuClusterIdle", "memClusterIdle", "gpuClusterIdle"}) {
-    const auto score = update.measured_scores().find(name);
-    if (score != update.measured_scores().end())
-      measured_[name] = std::clamp<int64_t>(score->second, -100, 100);
+  for (const char* name : {engine::kCpuIdle, engine::kMemIdle, engine::kGpuIdle}) {
+    if (update.measured_scores().contains(name))
+      measured_[name] = update.measured_scores().at(name);
   }
   ++next_sequence_;
   const bool revived = !report_.FreshAt(now);
@@ -71,7 +71,7 @@ Status Inventory::Apply(const v1::InventoryUpdate& update, Time now) {
 
 engine::ScoreReport Inventory::Scores() const {
   engine::ScoreReport scores = report_.nodes.Scores();
-  for (const auto& [name, value] : measured_) scores.scores[name] = {value};
+  scores.scores.merge(engine::ScoreIdle({measured_.begin(), measured_.end()}).scores);
   return scores;
 }
 

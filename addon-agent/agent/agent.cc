@@ -4,6 +4,7 @@
 
 #include "addon-agent/agent/destination.h"
 #include "addon-agent/agent/room_tracker.h"
+#include "addon-agent/metrics/metrics_controller.h"
 #include "api/inventory.h"
 #include "base/file.h"
 #include "base/log.h"
@@ -53,6 +54,10 @@ Result<engine::SchedulerSetup> ReadSetup(const AgentOptions& options) {
       engine::SchedulerSetup::Of(std::move(text), engine::ResourcesOf(options.accelerators)));
 }
 
+engine::PodPointer PodOf(const std::shared_ptr<const Observation>& seen) {
+  return seen ? std::static_pointer_cast<const engine::Pod>(seen->decoded) : nullptr;
+}
+
 // The agent under one configuration of the scheduler.
 class Reporter {
  public:
@@ -62,13 +67,20 @@ class Reporter {
         options_(options),
         setup_(std::move(setup)),
         destination_(destination),
-        tracker_(options.accelerators, setup_, options.scheduler_names) {
+        tracker_(options.accelerators, setup_, options.scheduler_names),
+        metrics_(client, [this](const engine::IdleAmounts& idle) {
+          events_.Post([this, idle] { idle_ = idle; });
+        }) {
     for (const api::Feed* feed : Observation::Feeds()) {
       auto& informer = informers_.emplace_back(
           client, kube::Subscription{.kind = feed->kind, .optional = feed->optional},
           [feed](const Json& object) { return Observation::Of(*feed, object); });
       events_.Follow(informer, [this](const Observation& seen, const auto& after) {
         tracker_.Observe(after ? seen : Observation{seen.feed, seen.key});
+      });
+      if (&feed->kind != &api::kPod) continue;
+      informer.OnChange([this](const auto& before, const auto& after) {
+        metrics_.ReplacePod(PodOf(before), PodOf(after));
       });
     }
   }
@@ -80,6 +92,7 @@ class Reporter {
     for (auto& informer : informers_) all.push_back(&informer);
     const kube::RunningInformers running(all);
     if (!running.AwaitSync(stop)) return std::nullopt;
+    metrics_.Start(stop);
     monitor.ready = true;
 
     int failures = 0;
@@ -95,9 +108,10 @@ class Reporter {
         status = client_.Send({.path = "/livez", .timeout = 5s, .stop = stop}).status();
       }
       if (status.ok()) {
-        const std::vector<v1::InventoryUpdate> updates = tracker_.TakeUpdates(heartbeat);
+        std::vector<v1::InventoryUpdate> updates =
+            tracker_.TakeUpdates(heartbeat || idle_ != idle_sent_);
         if (updates.empty()) continue;
-        status = Send(updates, gauges);
+        status = Send(std::move(updates), gauges);
       }
       failures = status.ok() ? 0 : failures + 1;
       if (heartbeat || !status.ok()) due = Stopwatch::now() + (status.ok() ? kHeartbeatPeriod : 0s);
@@ -110,8 +124,12 @@ class Reporter {
   }
 
  private:
-  Status Send(const std::vector<v1::InventoryUpdate>& updates, ModelGauges& gauges) {
-    for (const v1::InventoryUpdate& update : updates) BERTH_TRY(sent_.Apply(update, Now()));
+  Status Send(std::vector<v1::InventoryUpdate> updates, ModelGauges& gauges) {
+    idle_sent_ = idle_;
+    for (v1::InventoryUpdate& update : updates) {
+      update.mutable_measured_scores()->insert(idle_.begin(), idle_.end());
+      BERTH_TRY(sent_.Apply(update, Now()));
+    }
     gauges.Update(sent_.report().nodes);
     for (const v1::InventoryUpdate& update : updates) BERTH_TRY(destination_.Send(update));
     return {};
@@ -123,7 +141,10 @@ class Reporter {
   Destination& destination_;
   RoomTracker tracker_;
   api::Inventory sent_;
+  engine::IdleAmounts idle_;
+  engine::IdleAmounts idle_sent_;
   kube::EventFeed events_;
+  MetricsController metrics_;
   std::list<kube::Informer<Observation>> informers_;
 };
 

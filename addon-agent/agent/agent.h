@@ -22,7 +22,8 @@ struct AgentOptions {
   std::set<std::string> scheduler_names{"berth"};
 };
 
-// Reports the cluster's free room, as it changes, until `stop`.
+// Reports the cluster's free room and measured load as they change, and keeps its nodes' batch
+// resources, until `stop`.
 Status RunAgent(kube::Client& client, const AgentOptions& options, Monitor& monitor,
                 const std::stop_token& stop);
 

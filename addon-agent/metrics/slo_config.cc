@@ -38,6 +38,12 @@ kube::Subscription SloConfig::Subscription() {
   return {api::kConfigMap, ns, "metadata.name=" + name};
 }
 
+std::shared_ptr<const SloConfig> SloConfig::OrEmpty(std::shared_ptr<const SloConfig> config) {
+  static const auto kEmpty = std::make_shared<const SloConfig>(Decode({}));
+  if (config) return config;
+  return kEmpty;
+}
+
 void Overlay(Json& settings, const Json& stronger) {
   for (const auto& [name, value] : stronger.Members()) {
     if (!value.IsNull()) settings.At(name) = value;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 
 #include "base/json.h"
@@ -30,6 +31,7 @@ struct SloConfig {
   static SloConfig Decode(const Json& config_map) {
     return {{config_map, "colocation-config"}, {config_map, "host-application-config"}};
   }
+  static std::shared_ptr<const SloConfig> OrEmpty(std::shared_ptr<const SloConfig> config);
 
   SloSection colocation;
   SloSection host_applications;

@@ -3,6 +3,7 @@
 #include <absl/strings/str_join.h>
 #include <malloc.h>
 
+#include "addon-agent/metrics/batch_settings.h"
 #include "addon-agent/node_agent/authorship.h"
 #include "addon-agent/node_agent/meter.h"
 #include "base/log.h"
@@ -56,12 +57,10 @@ class NodeAgent {
   Duration Step() {
     const Json node = Current(node_);
     const Json metric = Current(metric_);
-    const auto config = config_.Get(SloConfig::kKey);
     const MeterSettings settings = MeterSettings::From(metric["spec"], Current(slo_)["spec"],
-                                                       config ? *config : SloConfig::Decode({}),
-                                                       node["metadata"]["labels"].Map());
+                                                       *Config(), node["metadata"]["labels"].Map());
     const Status status = Measure(node, metric, settings);
-    if (!status.ok() && status != last_status_) log::Warn("not reporting: {}", Message(status));
+    if (!status.ok() && status != last_status_) log::Warn("{}", Message(status));
     last_status_ = status;
     return settings.SamplePeriod();
   }
@@ -76,6 +75,10 @@ class NodeAgent {
     return object ? *object : Json();
   }
 
+  std::shared_ptr<const SloConfig> Config() const {
+    return SloConfig::OrEmpty(config_.Get(SloConfig::kKey));
+  }
+
   Status Measure(const Json& node, const Json& metric, const MeterSettings& settings) {
     if (node.IsNull()) return Error(Code::kNotFound, "there is no node {}", options_.node);
     const LocalPods pods = pods_.List();
@@ -83,7 +86,7 @@ class NodeAgent {
         std::ranges::any_of(pods, [](const auto& pod) { return pod->is_koordlet; });
     if (authorship_.IsTaken(metric, settings.report_interval, Now()) || koordlet) {
       meter_ = Meter(Host(options_.proc_root, options_.cgroup_root));
-      return Error(Code::kAlreadyExists, "{} writes this node's NodeMetric",
+      return Error(Code::kAlreadyExists, "{} writes this node's NodeMetric, so Berth does not",
                    koordlet ? "koordlet" : "another program");
     }
     const auto now = Stopwatch::now();
@@ -94,15 +97,21 @@ class NodeAgent {
       return {};
     Json status = meter_.Report(settings);
     if (status.IsNull()) return {};
-    std::vector<std::string> faults = settings.faults;
-    faults.insert(faults.end(), meter_.faults().begin(), meter_.faults().end());
-    status.At("conditions") =
-        api::WithConditions(metric, {Verdict("Complete", "LeftOut", std::move(faults))}, Now());
-    BERTH_TRY(Publish(node, metric, std::move(status)));
+    status.At("conditions") = api::WithConditions(metric, Conditions(node, settings), Now());
+    BERTH_TRY(Within("writing the NodeMetric", Publish(node, metric, std::move(status))));
     reported_at_ = now;
     reports_.Increment();
     malloc_trim(0);  // A list of pods, or a report, takes far more than what is kept of it.
-    return AnswerSlo();
+    return Within("writing the NodeSLO's status", AnswerSlo());
+  }
+
+  // A ConfigMap has no status, so its faults are told here, those for batch resources included.
+  std::vector<api::Condition> Conditions(const Json& node, const MeterSettings& settings) const {
+    std::vector<std::string> left_out = settings.faults;
+    left_out.insert(left_out.end(), meter_.faults().begin(), meter_.faults().end());
+    return {Verdict("Complete", "LeftOut", std::move(left_out)),
+            Verdict("BatchSettingsValid", "Unusable",
+                    BatchSettings::Faults(BatchSettings::For(node, Config()->colocation)))};
   }
 
   std::vector<CardReading> ReadCards() {

@@ -7,4 +7,5 @@ patches:
   - {path: agent.yaml, target: {kind: AddOnTemplate}}
   - {path: scheduler.yaml, target: {kind: AddOnTemplate}}
   - {path: koordinator-crds.yaml, target: {kind: AddOnTemplate}}
+  - {path: batch-resources.yaml, target: {kind: AddOnTemplate}}
   - {path: node-agent.yaml, target: {kind: AddOnTemplate}}
