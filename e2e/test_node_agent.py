@@ -15,6 +15,7 @@ from .harness.process import BERTH, ROOT, eventually, free_address, output_of, r
 CLUSTERS = ["east"]
 CONFIG = "koordinator-system/slo-controller-config"
 DAEMON_SET = "berth-system/berth-node-agent"
+BATCH_CPU = "kubernetes.io/batch-cpu"
 WINDOW = 3
 
 
@@ -135,6 +136,24 @@ def test_pods_applications_and_cards_are_reported(cluster, start, cgroup_files, 
         "Berth does not act on spec.cpuBurstStrategy")
 
 
+def test_batch_resources_come_from_the_agents_reports(cluster, start, cgroup_files):
+    def configure(**strategy):
+        cluster.api.patch("Node", "batch", metadata={"annotations": {
+            "node.koordinator.sh/colocation-strategy": json.dumps({"enable": True, **strategy})}})
+
+    def offered():
+        return cluster.api.get("Node", "batch")["status"]["allocatable"].get(BATCH_CPU)
+
+    start("batch", cgroup_files)
+    # The cap is far below what is idle, so this machine's own load does not show.
+    configure(cpuReclaimThresholdPercent=1000, batchCPUThresholdPercent=25)
+    eventually("a quarter of 64 cores", lambda: offered() == "16k")
+    configure(degradeTimeMinutes=0)
+    eventually("the offer to go", lambda: not offered())
+    eventually("the fault to be named", lambda: "degradeTimeMinutes must be" in condition(
+        cluster.api.get("NodeMetric", "batch"), "BatchSettingsValid").get("message", ""))
+
+
 def test_an_agent_writes_only_its_own_nodes_metric(cluster, start, cgroup_files):
     cluster.api.create(new("NodeMetric", "other", spec={}), new("NodeSLO", "other", spec={}))
     start("own", cgroup_files)
@@ -181,6 +200,15 @@ def test_a_restarted_agent_goes_on_and_a_label_stops_it(fleet, cluster, start, c
     agent.await_log("measuring node")
     next_report(cluster, "spare")
     cluster.api.patch("Node", "spare", metadata={"labels": {"berth.sh/node-agent": "disabled"}})
+    eventually("the agent to end", lambda: not agent.running)
+
+
+def test_a_variable_switches_it_off_in_one_cluster(fleet, cluster, start, cgroup_files):
+    agent = start("off", cgroup_files)
+    agent.await_log("measuring node")
+    fleet.hub.api.create(new("AddOnDeploymentConfig", "east/unmeasured", spec={
+        "customizedVariables": [{"name": "NODE_AGENT_SKIP_OS", "value": "linux"}]}))
+    fleet.hub.berth("addon", "enable", "berth", "--clusters=east", "--config=east/unmeasured")
     eventually("the agent to end", lambda: not agent.running)
 
 

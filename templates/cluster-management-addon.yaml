@@ -10,6 +10,7 @@ spec:
     - group: addon.open-cluster-management.io
       resource: addontemplates
       defaultConfig: {name: berth}
+    - {group: addon.open-cluster-management.io, resource: addondeploymentconfigs}
   installStrategy:
     type: Placements
     placements:
