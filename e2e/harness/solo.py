@@ -8,7 +8,7 @@ from .control_plane import ControlPlane
 from .fleet import SCHEDULER
 from .kubelet import Kubelet
 from .objects import new
-from .process import ROOT
+from .process import ROOT, eventually
 
 
 class Solo(ControlPlane):
@@ -35,7 +35,11 @@ class Solo(ControlPlane):
         self.api.create(new("Namespace", "berth-system"), *(
             item for item in manifests if item["metadata"]["name"] == "berth-scheduler"
             or item["metadata"]["name"].endswith(".volcano.sh")))
-        self.kubectl("wait", "--for=condition=Established", "crd", "--all")
+        # kubectl wait fails on a definition that has no conditions yet.
+        eventually("the kinds", lambda: all(
+            "True" in (entry["status"] for entry in item["status"]["conditions"] or []
+                       if entry["type"] == "Established")
+            for item in self.api.all("CustomResourceDefinition")))
 
     def run_kubelet(self) -> None:
         self.kubelet = Kubelet(self)
