@@ -195,7 +195,11 @@ Status ShowStatus(const AddonFlags& flags) {
   for (const std::string& cluster : flags.clusters) {
     BERTH_TRY(Require(client, api::kManagedCluster, cluster).status());
   }
-  BERTH_ASSIGN(const std::vector<Json> addons, ListAll(client, {api::kClusterManagementAddOn}));
+  const Result<std::vector<Json>> addons = ListAll(client, {api::kClusterManagementAddOn});
+  if (absl::IsNotFound(addons.status())) {
+    return Invalid("this cluster does not serve ClusterManagementAddOns; is it the hub?");
+  }
+  BERTH_TRY(addons.status());
   BERTH_ASSIGN(const std::vector<Json> installations, ListAll(client, {api::kManagedClusterAddOn}));
   const auto asked_for = [&](const Json& object) {
     return flags.addon.empty() || api::Name(object) == flags.addon;
@@ -214,7 +218,7 @@ Status ShowStatus(const AddonFlags& flags) {
       clusters.Push(Describe(installation));
     }
   }
-  for (const Json& addon : addons) {
+  for (const Json& addon : *addons) {
     if (asked_for(addon)) AddRollouts(addon, rollouts);
   }
   if (!flags.output.empty()) {

@@ -118,7 +118,9 @@ def test_health_follows_the_pods(fleet):
     eventually("the labels", lambda: [feature(fleet, name, "well") for name in CLUSTERS]
                == ["available", "unhealthy"])
     assert states(fleet, "well") == {"east": "Completed", "west": "Progressing"}
-    assert "1 of 2 clusters done" in berth_addon(fleet, "status").stdout
+    eventually("the rollout", lambda: "1 of 2 clusters done" in berth_addon(fleet, "status").stdout)
+    elsewhere = run(BERTH, "addon", "status", "--kubeconfig", fleet.clusters["east"].kubeconfig)
+    assert elsewhere.returncode == 1 and "is it the hub?" in elsewhere.stderr
 
 
 @pytest.mark.parametrize("kind", ["ClusterManagementAddOn", "ManifestWorkReplicaSet"])
@@ -200,6 +202,8 @@ def test_a_hook_runs_before_removal_even_if_the_template_is_gone(fleet):
     assert berth_addon(fleet, "enable", "tidy", "--clusters=east").returncode == 0
     await_condition(hub, INSTALLATION, "east/tidy", "Available", "True")
     assert not east.all("Job", "default")
+    # Or a foreground deletion would collect it before the hook has run.
+    assert "ownerReferences" not in hub.get("ManifestWork", "east/addon-tidy-deploy-0")["metadata"]
 
     hub.delete("AddOnTemplate", "tidy")
     hub.delete("ClusterManagementAddOn", "tidy")

@@ -31,7 +31,10 @@ bool IsOwnedBy(const Json& work, const Json& installation) {
 
 Json FrameOf(const Json& installation, const std::string& name) {
   Json work = api::NewObject(api::kManifestWork, api::Namespace(installation), name);
-  work.At("metadata").At("ownerReferences") = api::OwnedBy(api::kManagedClusterAddOn, installation);
+  // In a foreground deletion, the garbage collector would take an owned work before the hooks ran.
+  work.At("metadata").At("ownerReferences") =
+      HasHooksToRun(installation) ? Json::Array()
+                                  : api::OwnedBy(api::kManagedClusterAddOn, installation);
   work.At("metadata").At("labels").At(api::kAddOnNameLabel) = api::Name(installation);
   return work;
 }
@@ -218,9 +221,7 @@ class DeployController : public Controller {
       return SetFinalizer(installation, false);
     }
     const ObjectPointer present = WorkOf(installation, HookWorkName(name));
-    if (present && (api::IsDeleting(*present) || !IsOwnedBy(*present, installation))) {
-      return DeleteWork(api::Namespace(installation), HookWorkName(name));
-    }
+    if (present && api::IsDeleting(*present)) return {};
     const Result<ObjectPointer> work =
         rollout::WorkSpec(std::move(hooks))
             .Write(client_, FrameOf(installation, HookWorkName(name)), present);

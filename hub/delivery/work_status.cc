@@ -7,6 +7,7 @@
 #include <set>
 
 #include "api/fleet.pb.h"
+#include "api/ocm_names.h"
 
 namespace berth::hub {
 
@@ -15,6 +16,7 @@ namespace {
 // Whatever made the work would make it again, and so run it again.
 bool HasOwner(const Json& work) {
   return !work["metadata"]["ownerReferences"].Empty() ||
+         !api::Label(work, api::kAddOnNameLabel).empty() ||
          !api::Label(work, "work.open-cluster-management.io/manifestworkreplicaset").empty();
 }
 

@@ -29,7 +29,9 @@ Json WithFrame(Json metadata, const Json& frame) {
     }
   }
   const Json& owners = frame["metadata"]["ownerReferences"];
-  if (!owners.IsNull()) metadata.At("ownerReferences") = owners;
+  if (owners.IsNull()) return metadata;
+  metadata.At("ownerReferences") = owners;
+  if (owners.Empty()) metadata.Erase("ownerReferences");
   return metadata;
 }
 
