@@ -199,6 +199,17 @@ def test_a_cluster_that_sickens_within_min_success_time_halts_the_rollout(rollou
     rollout.reaches("v1", "ab", "1 of 6 clusters done, 1 in progress")
 
 
+def test_a_cluster_that_falls_silent_within_min_success_time_is_not_done(fleet, rollout):
+    rollout.create("v1", strategy("Progressive", maxConcurrency=1, minSuccessTime="1h"))
+    rollout.reaches("v1", "a")
+    rollout.report("a")
+    rollout.reaches("v1", "a", "1 of 6 clusters done")
+    addons.set_availability(fleet.hub.api, "a", "Unknown")
+    rollout.reaches("v1", "a", "0 of 6 clusters done, 1 in progress")
+    addons.set_availability(fleet.hub.api, "a", "True")
+    rollout.reaches("v1", "a", "1 of 6 clusters done")
+
+
 def test_a_cluster_that_goes_down_keeps_its_work_and_its_slot(fleet, rollout):
     hub = fleet.hub.api
     rollout.establish(strategy("Progressive", maxConcurrency=1))
@@ -260,6 +271,23 @@ def test_a_hub_with_nothing_to_do_writes_nothing_even_after_a_restart(fleet, rol
     assert addons.stays_quiet(hub) and addons.writes(hub) == before
 
 
+def test_a_cluster_is_labelled_only_once_its_addons_health_is_known(fleet):
+    hub, rollout = fleet.hub.api, Addon(fleet, "labelled")
+
+    def label():
+        labels = hub.get("ManagedCluster", "a")["metadata"]["labels"]
+        return labels.get("feature.open-cluster-management.io/addon-labelled")
+
+    rollout.create("v1", {"type": "All"})
+    rollout.reaches("v1", PLAYED)
+    eventually("the writes to end", lambda: addons.stays_quiet(hub))
+    assert label() is None
+    rollout.report("a")
+    for availability, expected in ("Unknown", "unreachable"), ("True", "available"):
+        addons.set_availability(hub, "a", availability)
+        eventually(expected, lambda: label() == expected)
+
+
 def test_an_addon_remembers_its_last_good_version(fleet):
     rollout = Addon(fleet, "remembers")
     rollout.establish(strategy("Progressive", maxConcurrency=1))
@@ -294,3 +322,22 @@ def test_a_replica_set_counts_its_works_and_gives_a_cluster_only_one(fleet):
             for entry in rollout.get()["status"]["placementSummary"]] == [4, 2]
     rollout.delete()
     eventually("everything to go", lambda: not rollout.works() and not rollout.get())
+
+
+@pytest.mark.parametrize("item", [
+    new("ClusterManagementAddOn", "kept", spec={
+        "addOnConfiguration": {"crdName": "a", "crName": "b"},
+        "supportedConfigs": [{"resource": "a", "defaultConfig": {"namespace": "b", "name": "c"}}],
+        "installStrategy": {"type": "Manual", "later": 1}}),
+    new("ManagedClusterAddOn", "a/kept", spec={
+        "installNamespace": "a", "configs": [{"group": "a", "resource": "b", "name": "c"}]}),
+    new("AddOnDeploymentConfig", "default/kept", spec={"resourceRequirements": [
+        {"containerID": "*:*:*", "resources": {"claims": [{"name": "a", "request": "b"}]}}]}),
+    addons.template("kept", work_spec(new("Widget", "a", spec={"a": [1]}), executor={"a": "b"})),
+    addons.replica_set("kept", work_spec(deleteOption={"ttlSecondsAfterFinished": 1}),
+                       {"name": "a", "later": 1}, cascadeDeletionPolicy="Foreground"),
+], ids=lambda item: item["kind"])
+def test_the_crds_keep_fields_that_they_do_not_list(fleet, item):
+    collection = item["metadata"].get("namespace", "") + "/"
+    stored = fleet.hub.api.call("POST", item["kind"], collection, item, "?dryRun=All")
+    assert stored["spec"] == item["spec"]

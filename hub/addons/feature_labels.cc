@@ -5,13 +5,14 @@ namespace berth::hub::addons {
 namespace {
 
 constexpr std::string_view kLabelPrefix = "feature.open-cluster-management.io/addon-";
+constexpr const char* kUnreachable = "unreachable";
 // Each change of a label has every Placement look at the cluster, so passing states are skipped.
 constexpr Duration kSettleTime = 1s;
 
 const char* FeatureOf(const Json& installation) {
   const std::string& available = api::FindCondition(installation, "Available")["status"].Text();
   if (available == "True") return "available";
-  return available == "False" ? "unhealthy" : "unreachable";
+  return available == "False" ? "unhealthy" : kUnreachable;
 }
 
 class FeatureLabelController : public Controller {
@@ -39,7 +40,9 @@ class FeatureLabelController : public Controller {
         continue;
       }
       const std::string key = std::string(kLabelPrefix) + api::Name(*installation);
-      const char* feature = rollout::IsUp(cluster) ? FeatureOf(*installation) : "unreachable";
+      const std::string feature = rollout::IsUp(cluster) ? FeatureOf(*installation) : kUnreachable;
+      // An addon that is only starting is not unreachable.
+      if (feature == kUnreachable && rollout::IsUp(cluster) && labels[key].IsNull()) continue;
       changes.At(key) = feature;
       if (labels[key].Text() == feature) changes.Erase(key);
     }

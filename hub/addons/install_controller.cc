@@ -42,7 +42,7 @@ class InstallController : public Controller {
       : Controller("addon", 4, hub.client, hub.caches), view_(hub.view), shared_(shared) {
     caches_.addons.OnChange([this](const ObjectPointer& before, const ObjectPointer& after) {
       const bool same_spec = before && after && api::Generation(*before) == api::Generation(*after);
-      queue_.AddAfter(api::Name(after ? *after : *before), same_spec ? rollout::kBurstDelay : 0s);
+      queue_.AddAfter(api::Name(after ? *after : *before), same_spec ? burst_delay_() : 0s);
     });
     caches_.installations.OnTouch(
         [this](const Json& installation) { Soon(api::Name(installation)); });
@@ -62,7 +62,7 @@ class InstallController : public Controller {
   }
 
  private:
-  void Soon(const std::string& addon) { queue_.AddAfter(addon, rollout::kBurstDelay); }
+  void Soon(const std::string& addon) { queue_.AddAfter(addon, burst_delay_()); }
 
   kube::Outcome Reconcile(const std::string& name) override {
     const ObjectPointer addon = caches_.addons.Get(name);
@@ -194,6 +194,7 @@ class InstallController : public Controller {
   }
 
   FleetView& view_;
+  rollout::BurstDelay burst_delay_{caches_.clusters};
   Shared& shared_;
 };
 

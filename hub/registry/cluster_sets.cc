@@ -24,7 +24,9 @@ class ClusterSetController : public Controller {
     QueueChanges(caches.sets, queue_);
     caches.clusters.OnChange([this](const ObjectPointer& before, const ObjectPointer& after) {
       if (!before || !after || (*before)["metadata"]["labels"] != (*after)["metadata"]["labels"]) {
-        QueueAll(caches_.sets, queue_);
+        // Each visit counts every cluster, and an addon's rollout relabels them all.
+        for (const ObjectPointer& set : caches_.sets.List())
+          queue_.AddAfter(api::Name(*set), 500ms);
       }
     });
   }

@@ -74,7 +74,7 @@ class ReplicaSetController : public Controller {
         works_(hub.caches.works, SetKeyOf) {
     sets.OnChange([this](const ObjectPointer& before, const ObjectPointer& after) {
       const bool same_spec = before && after && api::Generation(*before) == api::Generation(*after);
-      queue_.AddAfter(api::Key(after ? *after : *before), same_spec ? rollout::kBurstDelay : 0s);
+      queue_.AddAfter(api::Key(after ? *after : *before), same_spec ? burst_delay_() : 0s);
     });
     caches_.works.OnTouch([this](const Json& work) {
       if (const std::string key = SetKeyOf(work); !key.empty()) Soon(key);
@@ -91,7 +91,7 @@ class ReplicaSetController : public Controller {
   }
 
  private:
-  void Soon(const std::string& key) { queue_.AddAfter(key, rollout::kBurstDelay); }
+  void Soon(const std::string& key) { queue_.AddAfter(key, burst_delay_()); }
 
   kube::Outcome Reconcile(const std::string& key) override {
     const ObjectPointer set = sets_.Get(key);
@@ -164,7 +164,11 @@ class ReplicaSetController : public Controller {
       const rollout::Health health = rollout::JudgeWork(*work);
       const Time started =
           ParseTime(api::Annotation(*work, kStartedAnnotation)).value_or(api::Created(*work));
-      visit.record.Judge(*work, health, started, visit.now, member);
+      const Duration soak = lane.strategy.min_success_time;
+      const Time proven_by = member.down && soak > 0s
+                                 ? rollout::DownSince(caches_.clusters.Get(member.cluster)) - soak
+                                 : Time::max();
+      visit.record.Judge(*work, health, started, proven_by, visit.now, member);
       ++progress.updated;
       progress.applied += IsApplied(visit, *work) ? 1 : 0;
       progress.available += member.stage == rollout::Stage::kSucceeded ? 1 : 0;
@@ -226,6 +230,7 @@ class ReplicaSetController : public Controller {
   }
 
   FleetView& view_;
+  rollout::BurstDelay burst_delay_{caches_.clusters};
   Cache& sets_;
   CacheIndex works_;
   std::mutex mutex_;

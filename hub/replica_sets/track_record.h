@@ -13,8 +13,9 @@ namespace berth::hub::replica_sets {
 class TrackRecord {
  public:
   // Sets the stage of a member whose work has the present template, and was given it at `started`.
-  void Judge(const Json& work, const rollout::Health& health, Time started, Time now,
-             rollout::Member& member) {
+  // If its cluster is down, it counts as done only if it has been healthy since `proven_by`.
+  void Judge(const Json& work, const rollout::Health& health, Time started, Time proven_by,
+             Time now, rollout::Member& member) {
     const std::string version = fmt::format("{}/{}", api::Uid(work), api::Generation(work));
     const auto earlier = earlier_.find(version);
     const bool rolled_out = earlier != earlier_.end() || health.stage == rollout::Stage::kSucceeded;
@@ -26,7 +27,13 @@ class TrackRecord {
       member.stage = rollout::Stage::kFailed;
       return;
     }
-    healthy_since = earlier == earlier_.end() ? now : earlier->second.value_or(now);
+    const Time first_seen = member.down ? started : now;
+    healthy_since = earlier == earlier_.end() ? first_seen : earlier->second.value_or(now);
+    if (member.down && *healthy_since > proven_by) {
+      healthy_since.reset();
+      member.stage = rollout::Stage::kProgressing;
+      return;
+    }
     member.stage = rollout::Stage::kSucceeded;
     member.since = *healthy_since;
   }

@@ -130,6 +130,18 @@ bool IsUp(const ObjectPointer& cluster) {
   return cluster && api::HasTrueCondition(*cluster, api::kClusterAvailable);
 }
 
+Time DownSince(const ObjectPointer& cluster) {
+  if (!cluster) return {};
+  const Json& available = api::FindCondition(*cluster, api::kClusterAvailable);
+  return ParseTime(available["lastTransitionTime"].Text()).value_or(Time());
+}
+
+BurstDelay::BurstDelay(Cache& clusters) {
+  clusters.OnChange([this](const ObjectPointer& before, const ObjectPointer& after) {
+    clusters_ += (after ? 1 : 0) - (before ? 1 : 0);
+  });
+}
+
 Duration NextVisit(const std::optional<Time>& revisit) {
   // A renewed score or a new binding can make a removal sure without changing any decision.
   constexpr Duration kLongest = 1min;

@@ -1,6 +1,7 @@
 // From the Placements that something names to the clusters that each of them rolls it out to.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <set>
 #include <string>
@@ -48,6 +49,9 @@ Division Divide(const std::vector<PlacementRef>& placements, const StringMap& pr
 // Whether a cluster's link is heard from and its API server answers.
 bool IsUp(const ObjectPointer& cluster);
 
+// When a cluster that is down was found to be so.
+Time DownSince(const ObjectPointer& cluster);
+
 // Calls `listener` with a Placement's key when it or its decisions change.
 void OnPlacementChange(Caches& caches, const std::function<void(const std::string&)>& listener);
 
@@ -57,7 +61,16 @@ void OnStandingChange(Caches& caches, const std::function<void(const std::string
 // How long a rollout may be left alone, if its plans ask to be revisited then.
 Duration NextVisit(const std::optional<Time>& revisit);
 
-// Changes come in bursts, and each visit to a rollout reads all of its clusters.
-inline constexpr Duration kBurstDelay = 100ms;
+// How long to let changes gather. They come in bursts, and each visit to a rollout reads all of its
+// clusters, so a fixed wait would cost the square of the fleet's size.
+class BurstDelay {
+ public:
+  // Construct it before the cache runs.
+  explicit BurstDelay(Cache& clusters);
+  Duration operator()() const { return 100ms + clusters_.load() * Duration(400); }
+
+ private:
+  std::atomic<int64_t> clusters_ = 0;
+};
 
 }  // namespace berth::hub::rollout
