@@ -12,12 +12,12 @@ Json Yaml(const std::string& text) { return ParseYaml(text).value(); }
 std::string Found(const std::string& path) {
   const Json object = Yaml(R"(
     labels: {a.io/b: x}
-    list: [{type: A, size: 9, up: true}, {type: "B)", size: 10}, {type: C}])");
+    list: [{type: A, size: 9, up: true}, {type: 'B)', size: 10}, {type: C}])");
   const Result<JsonPath> parsed = JsonPath::Parse(path);
-if (!parsed.ok()) return "error";
-std::string text;
-for (const Json* value : parsed->Find(object)) text += value->Text();
-return text;
+  if (!parsed.ok()) return "error";
+  std::string text;
+  for (const Json* value : parsed->Find(object)) text += value->Text();
+  return text;
 }
 
 TEST(JsonPath, FindsWhatKubectlFinds) {
