@@ -30,7 +30,8 @@ Result<kube::Server> PublicServer(const HubFlags& flags) {
   if (!service.empty() && server.url.find(service) != std::string::npos) server.url.clear();
   if (!flags.api_server_url.empty()) server = {flags.api_server_url, server.authority};
   if (!flags.api_server_ca.empty()) {
-    BERTH_ASSIGN(server.authority, ReadFile(flags.api_server_ca));
+    // Go's clients skip a certificate that follows a byte-order mark.
+    BERTH_ASSIGN(server.authority, ReadTokenFile(flags.api_server_ca));
     BERTH_TRY(Within(flags.api_server_ca, pki::Inspect(server.authority).status()));
     if (server.authority.find("PRIVATE KEY") != std::string::npos) {
       return Invalid("{} holds a private key, which every addon would be sent",

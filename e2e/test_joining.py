@@ -121,7 +121,7 @@ def test_a_dead_api_server_makes_its_cluster_unavailable(fleet):
 
 def test_certificates_are_renewed_and_the_agent_follows(fleet):
     fleet.install_addon()
-    fleet.add_hub_flag("--certificate-lifetime=8s")
+    fleet.restart_hub_with("--certificate-lifetime=8s")
     east = fleet.clusters["east"]
     fleet.join("east")
 

@@ -12,7 +12,7 @@ from .harness.api import Api, ApiError, condition, key_of
 from .harness.control_plane import make_certificate
 from .harness.fleet import AGENT, HUB, LINK, SCHEDULER
 from .harness.objects import new
-from .harness.process import ROOT, eventually, kubernetes_program, output_of
+from .harness.process import ROOT, eventually, free_address, kubernetes_program, output_of
 from .harness.works import Works
 
 CLUSTERS = ["east", "west"]
@@ -58,9 +58,9 @@ def register(fleet, *registration):
     fleet.hub.api.patch("AddOnTemplate", "probe", spec={"registration": registration})
 
 
-def await_registration(fleet, status, text=""):
+def await_registration(fleet, status, text="", addon="probe"):
     def probe():
-        item = fleet.hub.api.get("ManagedClusterAddOn", "east/probe")
+        item = fleet.hub.api.get("ManagedClusterAddOn", f"east/{addon}")
         found = condition(item, "RegistrationApplied")
         return found.get("status") == status and text in found["message"] and item["status"]
 
@@ -159,7 +159,7 @@ def test_a_custom_signer_signs_with_the_templates_ca_and_never_with_berths(fleet
 
 
 def test_credentials_are_restored_and_renewed(fleet):
-    fleet.add_hub_flag("--addon-credential-lifetime=4s")
+    fleet.restart_hub_with("--addon-credential-lifetime=4s")
     for key, file in [(KUBECONFIG, "token"),
                       (f"{HOME}/probe-example.com-probe-client-cert", "tls.crt")]:
         fleet.clusters["east"].api.delete("Secret", key)
@@ -254,3 +254,37 @@ def test_berths_agent_can_write_its_score_as_a_registered_addon(fleet):
         for word in fleet.kubelets["east"].daemon(AGENT).child.args))
     fleet.clusters["east"].api.create(objects.node("c", {objects.GPU: 3}))
     fleet.await_free_gpus("east", 3)
+
+
+def test_an_agent_with_ocms_groups_writes_only_its_own_score(fleet):
+    def write(cluster):
+        groups = ["system:masters", "system:open-cluster-management:addon:berth",
+                  f"system:open-cluster-management:cluster:{cluster}:addon:berth"]
+        fleet.hub.kubectl("--as=agent", *(f"--as-group={group}" for group in groups), "-n", "east",
+                          "patch", "addonplacementscore", "resource-usage-score", "--type=merge",
+                          "--subresource=status", "--dry-run=server", '-p={"status":{"scores":[]}}')
+
+    write("east")
+    with pytest.raises(RuntimeError, match="only its own cluster's"):
+        write("west")
+
+
+def test_a_hub_in_a_pod_must_learn_its_public_address(fleet, tmp_path):
+    def await_kubeconfig(text):
+        eventually(text, lambda: text in files(
+            fleet, "east", "berth-system/berth-hub-kubeconfig")["kubeconfig"])
+
+    fleet.restart_hub_with(KUBERNETES_SERVICE_HOST="127.0.0.1", KUBERNETES_SERVICE_PORT="443")
+    await_registration(fleet, "False", "--api-server-url", "berth")
+
+    published, given = (f"https://{free_address()}" for _ in range(2))
+    fleet.hub.api.create(new("ConfigMap", "kube-public/cluster-info", data={
+        "kubeconfig": f"clusters: [{{cluster: {{server: '{published}'}}}}]"}))
+    authority = fleet.hub.client_certificate.read_text().strip()
+    (tmp_path / "ca.crt").write_text("\ufeff" + authority)
+    fleet.restart_hub_with(f"--api-server-ca={tmp_path}/ca.crt")
+    await_kubeconfig(published)
+    await_kubeconfig(base64.b64encode(authority.encode()).decode())
+
+    fleet.restart_hub_with(f"--api-server-url={given}")
+    await_kubeconfig(given)

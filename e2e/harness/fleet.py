@@ -47,10 +47,12 @@ class Fleet:
         self.hub.kubectl("apply", "-k", ROOT / base)
         self.kubelets["hub"].daemon(HUB).await_log("the hub is running")
 
-    def add_hub_flag(self, flag: str) -> None:
-        """Returns once the hub that lacks it has stopped."""
+    def restart_hub_with(self, *flags: str, **env: str) -> None:
+        """Adds flags and variables. Returns once the hub that lacks them has stopped."""
         spec = self.hub.api.get("Deployment", HUB)["spec"]
-        spec["template"]["spec"]["containers"][0]["args"].append(flag)
+        (container,) = spec["template"]["spec"]["containers"]
+        container["args"] += flags
+        container.setdefault("env", []).extend({"name": k, "value": v} for k, v in env.items())
         earlier = self.kubelets["hub"].daemon(HUB)
         self.hub.api.patch("Deployment", HUB, spec=spec)
         earlier.child.wait(30)
