@@ -41,7 +41,8 @@ def container(fleet, cluster, key):
 
 
 def await_image(fleet, cluster, key, image):
-    eventually(f"{image} on {cluster}", lambda: container(fleet, cluster, key).get("image") == image)
+    eventually(f"{image} on {cluster}",
+               lambda: container(fleet, cluster, key).get("image") == image)
 
 
 def run_pods(fleet, cluster, key, ready=1, progress="NewReplicaSetAvailable"):

@@ -98,8 +98,8 @@ def set_availability(hub: Api, name: str, status: str) -> None:
 def play_link(hub: Api, work: Object, **changes: int | str) -> None:
     """Reports the work's one Deployment as rolled out, but for `changes` to its probes."""
     (manifest,) = (m for m in work["spec"]["workload"]["manifests"] if m["kind"] == "Deployment")
-    probes = {"Generation": 1, "Observed": 1, "Wanted": 1, "Running": 1, "Updated": 1, "Ready": 1,
-              "Available": 1, **changes}
+    probes: Object = {"Generation": 1, "Observed": 1, "Wanted": 1, "Running": 1, "Updated": 1,
+                      "Ready": 1, "Available": 1, **changes}
     values = [{"name": f"berth{name}",
                "fieldValue": {"type": "String", "string": value} if isinstance(value, str)
                else {"type": "Integer", "integer": value}} for name, value in probes.items()]

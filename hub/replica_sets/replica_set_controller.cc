@@ -141,7 +141,7 @@ class ReplicaSetController : public Controller {
     }
     record.EndVisit();
 
-    const Status written = rollout::RunAll(visit.writes);
+    Status written = rollout::RunAll(visit.writes);
     const Status refusal = rollout::IsRefusal(written) ? written : Status();
     BERTH_TRY(client_.PatchStatus(api::kManifestWorkReplicaSet, set,
                                   ReplicaSetStatus(set, rollouts, refusal, Now())));
