@@ -170,6 +170,7 @@ std::string Describe(const Json& job, const std::vector<Json>& events) {
   }
 
   std::vector<Row> history;
+  history.reserve(events.size());
   for (const Json& event : events)
     history.push_back({event["lastTimestamp"].Text(), event["message"].Text()});
   for (const Json& condition : status["conditions"].Items())
