@@ -80,6 +80,9 @@ def test_lists_are_read_past_their_first_page(fleet, east):
         list(pool.map(east.api.create, objects.gang("wide", 520, {"cpu": "100m"})))
     await_bound(east, "wide", 520)
     eventually("the count", lambda: "bindings_total 520" in page(fleet, SCHEDULER, "/metrics"))
+    # One call for them all can time out on a busy machine.
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda index: east.api.delete("Pod", f"default/wide-{index}"), range(520)))
 
 
 def test_changes_made_while_the_watch_was_broken_are_not_missed(fleet, east):
