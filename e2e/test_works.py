@@ -48,7 +48,8 @@ def test_feedback_follows_the_object_and_is_written_only_when_it_changes(works, 
              {"name": "grace", "path": ".spec.terminationGracePeriodSeconds"},
              {"name": "links", "path": ".spec.enableServiceLinks"}]
     works.deliver("watched", pod("default/watched"), manifestConfigs=[config(
-        "", "pods", "watch*", feedbackRules=[*WELL_KNOWN, {"type": "JSONPaths", "jsonPaths": paths}])])
+        "", "pods", "watch*",
+        feedbackRules=[*WELL_KNOWN, {"type": "JSONPaths", "jsonPaths": paths}])])
     assert works.feedback("watched") == {"PodPhase": "Pending", "grace": 30, "links": True}
     assert works.reason("watched", "Available") == "ResourceAvailable"
     works.await_condition("watched", "Available", "True")
@@ -217,7 +218,7 @@ def test_a_completed_pod_is_not_run_again_and_its_work_expires(works, cluster):
 
 def pruned_paths(schema, path):
     """Where an API server would drop the fields that a schema does not name."""
-    open_ended = "additionalProperties" in schema or "x-kubernetes-preserve-unknown-fields" in schema
+    open_ended = schema.keys() & {"additionalProperties", "x-kubernetes-preserve-unknown-fields"}
     if schema.get("type") == "object" and not open_ended and not path.endswith(".metadata"):
         yield path
     for name, member in schema.get("properties", {}).items():

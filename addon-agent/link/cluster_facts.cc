@@ -70,8 +70,8 @@ std::optional<v1::ClusterFacts> ClusterFacts::Read() const {
     (*facts.mutable_allocatable())[resource] = Format(resource, total.allocatable[resource]);
   }
   auto claims = claims_.List();
-  std::ranges::stable_partition(claims,
-                                [](const auto& claim) { return IsWellKnown(api::Name(*claim)); });
+  std::stable_partition(claims.begin(), claims.end(),
+                        [](const auto& claim) { return IsWellKnown(api::Name(*claim)); });
   for (const auto& claim : claims) {
     const std::string& value = (*claim)["spec"]["value"].Text();
     if (facts.claims_size() < kMostClaims && value.size() <= kLongestClaim) {

@@ -138,7 +138,7 @@ Status Registrar::SyncAccount(const std::string& key, Json wanted, const std::st
   }
   if (wanted.IsNull()) return {};
   wanted.At("metadata").At("annotations").At(kHolderAnnotation) = holder;
-  const Status created = client_.Create(api::kServiceAccount, wanted).status();
+  Status created = client_.Create(api::kServiceAccount, wanted).status();
   if (!absl::IsNotFound(created)) return created;
   BERTH_TRY(client_.Create(api::kNamespace, api::NewObject(api::kNamespace, "", kAccountNamespace))
                 .status());
