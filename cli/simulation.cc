@@ -69,12 +69,15 @@ bool Simulation::Cycle() {
 
 // As the API server would, this charges the pod's disruption budget.
 void Simulation::Remove(const engine::Pod& victim) {
-  const auto budgets = scheduler_.profile().stores.Subscribed<engine::DisruptionBudget>()->all();
-  for (const auto& [key, budget] : budgets) {
-    if (!key.starts_with(victim.ns + "/") || !budget->pods.Matches(victim.labels)) continue;
-    engine::DisruptionBudget charged = *budget;
+  const auto& budgets = scheduler_.profile().stores.Subscribed<engine::DisruptionBudget>()->all();
+  const std::string prefix = victim.ns + "/";
+  // Each is replaced in place, so the walk goes on undisturbed.
+  for (auto it = budgets.lower_bound(prefix); it != budgets.end() && it->first.starts_with(prefix);
+       ++it) {
+    if (!it->second->pods.Matches(victim.labels)) continue;
+    engine::DisruptionBudget charged = *it->second;
     --charged.allowed;
-    scheduler_.state().Set(key, std::make_shared<const engine::DisruptionBudget>(charged));
+    scheduler_.state().Set(it->first, std::make_shared<const engine::DisruptionBudget>(charged));
   }
   scheduler_.state().SetPod(victim.Key(), nullptr);
 }

@@ -3,17 +3,26 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 namespace berth::engine {
 
 // A row of a table.
 using Slot = uint32_t;
+inline constexpr Slot kNoSlot = UINT32_MAX;
 
 // A set of slots, in blocks of 64. Slots past its end are not in it.
 class Bitset {
  public:
   static constexpr Slot kBlock = 64;
+
+  // Empty, with room for the slots below `limit`.
+  static Bitset WithRoomFor(size_t limit) {
+    Bitset none;
+    none.blocks_.resize((limit + kBlock - 1) / kBlock);
+    return none;
+  }
 
   bool Has(Slot slot) const { return Block(slot / kBlock) >> slot % kBlock & 1; }
 
@@ -33,26 +42,33 @@ class Bitset {
   }
 
   Bitset& operator&=(const Bitset& other) {
-    for (size_t i = 0; i < blocks_.size(); ++i) blocks_[i] &= other.Block(i);
+    const size_t shared = std::min(blocks_.size(), other.blocks_.size());
+    for (size_t i = 0; i < shared; ++i) blocks_[i] &= other.blocks_[i];
+    blocks_.resize(shared);
     return *this;
   }
 
   Bitset& operator|=(const Bitset& other) {
-    for (size_t i = other.blocks_.size(); i-- > 0;) SetBlock(i, Block(i) | other.blocks_[i]);
+    const size_t size = other.blocks_.size();
+    if (blocks_.size() < size) blocks_.resize(size);
+    for (size_t i = 0; i < size; ++i) blocks_[i] |= other.blocks_[i];
     return *this;
   }
 
   Bitset& operator-=(const Bitset& other) {
-    for (size_t i = 0; i < blocks_.size(); ++i) blocks_[i] &= ~other.Block(i);
+    const size_t shared = std::min(blocks_.size(), other.blocks_.size());
+    for (size_t i = 0; i < shared; ++i) blocks_[i] &= ~other.blocks_[i];
     return *this;
   }
 
-  friend Bitset operator&(Bitset a, const Bitset& b) { return a &= b, a; }
-  friend Bitset operator-(Bitset a, const Bitset& b) { return a -= b, a; }
+  friend Bitset operator&(Bitset a, const Bitset& b) { return std::move(a &= b); }
+  friend Bitset operator-(Bitset a, const Bitset& b) { return std::move(a -= b); }
 
   template <class Visitor>
   void ForEach(const Visitor& visit) const {
-    for (size_t i = 0; i < blocks_.size(); ++i) ForEachIn(i, visit);
+    for (size_t i = 0, size = blocks_.size(); i < size; ++i) {
+      if (blocks_[i] != 0) ForEachIn(i, visit);
+    }
   }
 
   template <class Visitor>
@@ -64,7 +80,8 @@ class Bitset {
 
   template <class Predicate>
   void KeepIf(const Predicate& keep) {
-    for (size_t i = 0; i < blocks_.size(); ++i) {
+    for (size_t i = 0, size = blocks_.size(); i < size; ++i) {
+      if (blocks_[i] == 0) continue;
       uint64_t kept = 0;
       ForEachIn(i, [&](Slot slot) { kept |= uint64_t{keep(slot)} << slot % kBlock; });
       blocks_[i] = kept;

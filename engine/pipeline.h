@@ -13,10 +13,15 @@ namespace berth::engine {
 // What a pipeline has worked out for one shape of request, kept so that the next request of that
 // shape redoes only the rows that changed.
 struct Evaluation {
-  uint64_t version = 0;
+  struct Leader {
+    int64_t score = INT64_MIN;
+    Slot slot = kNoSlot;
+  };
+
+  uint64_t version = 0;  // Zero starts afresh.
   Bitset feasible;
   std::vector<int64_t> scores;
-  std::vector<std::optional<Slot>> best_of_block;
+  std::vector<Leader> leaders;  // The best of each block.
 };
 
 // Filters, scores, selects and explains. It considers every candidate, and equal scores go to the
@@ -66,22 +71,38 @@ class Pipeline {
     }
     for (const auto& scorer : extra.scorers_) add(*scorer);
 
-    Contest contest(table, scores.empty() ? kept.scores : scores);
-    for (size_t block = 0; block < allowed.BlockCount(); ++block) {
-      const std::optional<Slot> best = kept.best_of_block[block];
-      if (scores.empty() && best && allowed.Has(*best)) {
-        contest.Enter(*best);
+    Contest contest{table.NameRanks()};
+    if (!scores.empty()) {
+      allowed.ForEach([&](Slot slot) { contest.Enter({scores[slot], slot}); });
+      return contest.winner.slot;
+    }
+    // No candidate beats its block's leader, so a block is searched only if that one is ruled out.
+    for (size_t block = 0; block < kept.leaders.size(); ++block) {
+      const Leader& leader = kept.leaders[block];
+      if (!contest.WouldWin(leader)) continue;
+      if (allowed.Has(leader.slot)) {
+        contest.winner = leader;
       } else {
-        allowed.ForEachIn(block, [&](Slot slot) { contest.Enter(slot); });
+        allowed.ForEachIn(block, [&](Slot slot) { contest.Enter({kept.scores[slot], slot}); });
       }
     }
-    return contest.winner;
+    return contest.winner.slot;
+  }
+
+  // The two halves of NarrowAll. The first depends only on the table and the request's shape.
+  void NarrowByRow(const Table& table, const Request& request, Bitset& candidates,
+                   Explanation* why) const {
+    Narrow(row_filters_, table, request, candidates, why);
+  }
+  void NarrowByTable(const Table& table, const Request& request, Bitset& candidates,
+                     Explanation* why) const {
+    Narrow(table_filters_, table, request, candidates, why);
   }
 
   void NarrowAll(const Table& table, const Request& request, Bitset& candidates,
                  Explanation* why) const {
-    Narrow(row_filters_, table, request, candidates, why);
-    Narrow(table_filters_, table, request, candidates, why);
+    NarrowByRow(table, request, candidates, why);
+    NarrowByTable(table, request, candidates, why);
   }
 
   // The best `count` of `candidates` that pass the filters, best first.
@@ -119,32 +140,39 @@ class Pipeline {
  private:
   using Filters = std::vector<std::shared_ptr<const Filter<Level>>>;
 
-  struct Contest {
-    Contest(const Table& table, const std::vector<int64_t>& by_slot)
-        : ranks(table.NameRanks()), scores(by_slot) {}
+  using Leader = Evaluation::Leader;
 
-    void Enter(Slot slot) {
-      if (!winner || scores[slot] > scores[*winner] ||
-          (scores[slot] == scores[*winner] && ranks[slot] < ranks[*winner])) {
-        winner = slot;
-      }
+  struct Contest {
+    bool WouldWin(const Leader& entrant) const {
+      if (entrant.score != winner.score) return entrant.score > winner.score;
+      return entrant.slot != kNoSlot &&
+             (winner.slot == kNoSlot || ranks[entrant.slot] < ranks[winner.slot]);
     }
 
-    const std::vector<uint32_t>& ranks;
-    const std::vector<int64_t>& scores;
-    std::optional<Slot> winner;
+    void Enter(const Leader& entrant) {
+      if (WouldWin(entrant)) winner = entrant;
+    }
+
+    std::span<const uint32_t> ranks;
+    Leader winner;
   };
 
   static void Narrow(const Filters& filters, const Table& table, const Request& request,
                      Bitset& candidates, Explanation* why) {
+    size_t block = 0;  // Filters only take away, so the blocks before this one stay empty.
     for (const auto& filter : filters) {
-      if (candidates.Empty()) return;
+      while (block < candidates.BlockCount() && candidates.Block(block) == 0) ++block;
+      if (block >= candidates.BlockCount()) return;
       filter->Narrow(table, request, candidates, why);
     }
   }
 
   void Refresh(const Table& table, const Request& request, Evaluation& kept) const {
     if (kept.version == table.version()) return;
+    if (kept.version == 0) {
+      kept.feasible = {};
+      kept.leaders.clear();
+    }
     const Bitset changed = kept.version == 0 ? table.live() : table.ChangedSince(kept.version);
     kept.version = table.version();
 
@@ -159,12 +187,18 @@ class Pipeline {
       if (scorer->reach() == Reach::kOwnRow) scorer->Score(table, request, passing, kept.scores);
     }
 
-    kept.best_of_block.resize(kept.feasible.BlockCount());
-    for (size_t block = 0; block < kept.best_of_block.size(); ++block) {
+    kept.leaders.resize(changed.BlockCount());
+    const std::span<const uint32_t> ranks = table.NameRanks();
+    for (size_t block = 0; block < kept.leaders.size(); ++block) {
       if (changed.Block(block) == 0) continue;
-      Contest contest(table, kept.scores);
-      kept.feasible.ForEachIn(block, [&](Slot slot) { contest.Enter(slot); });
-      kept.best_of_block[block] = contest.winner;
+      // A leader that is untouched can only be beaten by those that changed.
+      Leader& leader = kept.leaders[block];
+      const bool stands = !changed.Has(leader.slot);
+      Contest contest{ranks, stands ? leader : Leader()};
+      (stands ? passing : kept.feasible).ForEachIn(block, [&](Slot slot) {
+        contest.Enter({kept.scores[slot], slot});
+      });
+      leader = contest.winner;
     }
   }
 

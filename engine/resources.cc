@@ -4,6 +4,15 @@
 #include <limits>
 
 namespace berth::engine {
+namespace {
+
+// There are few names and most differ in length, so this beats a search that has to order them.
+template <class Entries>
+auto FindIn(Entries& entries, std::string_view name) {
+  return std::ranges::find_if(entries, [name](const auto& entry) { return entry.first == name; });
+}
+
+}  // namespace
 
 Resources CountLimits(const Quantities& quantities) {
   Resources counted;
@@ -21,8 +30,17 @@ Resources Count(const Quantities& quantities) {
 }
 
 void Totals::Add(const std::string& resource, __int128_t amount) {
-  const auto sum = sums_.try_emplace(resource).first;
-  if ((sum->second += amount) == 0) sums_.erase(sum);
+  const auto sum = FindIn(sums_, resource);
+  if (sum != sums_.end()) {
+    if ((sum->second += amount) == 0) sums_.erase(sum);
+  } else if (amount != 0) {
+    constexpr size_t kUsualCount = 4;
+    sums_.reserve(kUsualCount);
+    const auto after = [&](const auto& entry) { return entry.first < resource; };
+    const bool last = sums_.empty() || after(sums_.back());
+    sums_.emplace(last ? sums_.end() : std::ranges::partition_point(sums_, after), resource,
+                  amount);
+  }
 }
 
 void Totals::Add(const Resources& resources, int sign) {
@@ -34,7 +52,7 @@ void Totals::Add(const Totals& other, int sign) {
 }
 
 int64_t Totals::operator[](std::string_view resource) const {
-  const auto sum = sums_.find(resource);
+  const auto sum = FindIn(sums_, resource);
   return sum == sums_.end()
              ? 0
              : static_cast<int64_t>(std::clamp<__int128_t>(sum->second, 0, INT64_MAX));
@@ -43,7 +61,8 @@ int64_t Totals::operator[](std::string_view resource) const {
 Resources Totals::ToResources() const {
   Resources resources;
   for (const auto& [resource, sum] : sums_) {
-    if (sum > 0) resources.emplace_hint(resources.end(), resource, (*this)[resource]);
+    if (sum > 0)
+      resources.emplace_hint(resources.end(), resource, std::min<__int128_t>(sum, INT64_MAX));
   }
   return resources;
 }
@@ -59,7 +78,7 @@ double DominantShare(const Totals& part, const Resources& whole) {
 }
 
 int64_t AmountOf(const Resources& resources, std::string_view name) {
-  const auto found = resources.find(name);
+  const auto found = FindIn(resources, name);
   return found == resources.end() ? 0 : found->second;
 }
 

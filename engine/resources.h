@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "engine/quantity.h"
 
@@ -47,7 +48,7 @@ class Totals {
  private:
   void Add(const std::string& resource, __int128_t amount);
 
-  std::map<std::string, __int128_t, std::less<>> sums_;
+  std::vector<std::pair<std::string, __int128_t>> sums_;  // By name, and none is zero.
 };
 
 // The largest of the ratios part/whole, over the resources of `whole` other than pods.

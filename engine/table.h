@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "engine/bitset.h"
@@ -52,6 +53,7 @@ class Table {
 
   // Keeps the rows that match at least one selector.
   void NarrowToAny(std::span<const Selector> selectors, Bitset& rows) const {
+    if (selectors.size() == 1) return Narrow(selectors.front(), rows);
     Bitset matched;
     for (const Selector& selector : selectors) {
       Bitset rest = rows - matched;
@@ -75,16 +77,14 @@ class Table {
   // Moves only when a row itself is put or erased, not when what is on it changes.
   Version layout() const { return layout_; }
 
+  // The table's version when this slot last changed.
+  Version VersionOf(Slot slot) const { return stamps_[slot].version; }
+
   // Includes slots that were vacated.
   Bitset ChangedSince(Version seen) const {
-    Bitset changed;
-    for (size_t block = block_versions_.size(); block-- > 0;) {
-      if (block_versions_[block] <= seen) continue;
-      const size_t end = std::min<size_t>(rows_.size(), (block + 1) * Bitset::kBlock);
-      for (Slot slot = block * Bitset::kBlock; slot < end; ++slot) {
-        if (slot_versions_[slot] > seen) changed.Set(slot);
-      }
-    }
+    Bitset changed = Bitset::WithRoomFor(rows_.size());
+    for (Slot slot = latest_; slot != kNoSlot && VersionOf(slot) > seen; slot = stamps_[slot].older)
+      changed.Set(slot);
     return changed;
   }
 
@@ -107,15 +107,28 @@ class Table {
   }
 
   void Touch(Slot slot) {
-    slot_versions_[slot] = block_versions_[slot / Bitset::kBlock] = ++version_;
+    Stamp& stamp = stamps_[slot];
+    stamp.version = ++version_;
+    if (slot == latest_) return;
+    if (stamp.newer != kNoSlot) stamps_[stamp.newer].older = stamp.older;
+    if (stamp.older != kNoSlot) stamps_[stamp.older].newer = stamp.newer;
+    if (latest_ != kNoSlot) stamps_[latest_].newer = slot;
+    stamp.newer = kNoSlot;
+    stamp.older = std::exchange(latest_, slot);
   }
 
  private:
+  // The slots form a list in the order of their last change.
+  struct Stamp {
+    Version version = 0;
+    Slot older = kNoSlot;
+    Slot newer = kNoSlot;
+  };
+
   Slot Vacancy() {
     if (vacant_.empty()) {
       rows_.emplace_back();
-      slot_versions_.emplace_back();
-      block_versions_.resize((rows_.size() - 1) / Bitset::kBlock + 1);
+      stamps_.emplace_back();
       return rows_.size() - 1;
     }
     const Slot slot = vacant_.back();
@@ -150,8 +163,8 @@ class Table {
 
   Version version_ = 0;
   Version layout_ = 0;
-  std::vector<Version> slot_versions_;
-  std::vector<Version> block_versions_;
+  std::vector<Stamp> stamps_;
+  Slot latest_ = kNoSlot;
 };
 
 }  // namespace berth::engine

@@ -13,7 +13,7 @@ Step Try(Round& round, Turn& turn, Party party, bool may_borrow) {
   const bool for_quorum = !turn.gang.quorum.Met();
   const Resources least = party.LeastNeed();
   const auto wait_in_line = [&](const Quota::Verdict& verdict) {
-    if (for_quorum && !job.hopeless)
+    if (for_quorum && !job.hopeless && !turn.asleep)
       round.holds.Set(round.StandingOf(turn, verdict.borrowing), job.queue, least,
                       !verdict.refusal);
   };
@@ -40,7 +40,7 @@ Step Try(Round& round, Turn& turn, Party party, bool may_borrow) {
   // Holds cost more to work out, so they are looked at only for a job that could otherwise start.
   // A half-bound gang passes them: it holds room that it cannot use until it is whole.
   const auto held_quota = [&] {
-    return turn.gang.half_bound
+    return turn.gang.half_bound || round.holds.Empty()
                ? Totals()
                : round.holds.QuotaAgainst(round.StandingOf(turn, false), job.queue, round.now);
   };
@@ -57,10 +57,10 @@ Step Try(Round& round, Turn& turn, Party party, bool may_borrow) {
       judged.refusal->message += ", counting what is held for jobs that are ahead of it";
     return judged;
   };
-  verdict = judge();
+  if (!held.Empty() || party.orders.front().size() > 1) verdict = judge();
   if (const auto step = heed(verdict)) return *step;
   if (auto filter =
-          turn.gang.half_bound
+          turn.gang.half_bound || round.holds.Empty()
               ? nullptr
               : round.holds.RoomAgainst(round.StandingOf(turn, verdict.borrowing), round.now)) {
     party.rules.plugins.Add(std::move(filter));
@@ -80,6 +80,7 @@ class Advance {
   Advance(Round& round, Turn& turn) : round_(round), turn_(turn) {}
 
   const Turn& turn() const { return turn_; }
+  bool started() const { return started_; }
 
   // Returns whether it can go on, under the same terms.
   bool Next(bool may_borrow) {
@@ -99,6 +100,7 @@ class Advance {
   bool StartQuorum(bool may_borrow) {
     const Step step =
         Try(round_, turn_, {round_.profile, round_.state, *turn_.job, turn_.gang}, may_borrow);
+    started_ |= step == Step::kStarted;
     turn_.starving = turn_.waiting = step == Step::kRefused;
     std::erase_if(turn_.gang.pending,
                   [](const Task* task) { return task->stage != Task::Stage::kWaiting; });
@@ -123,21 +125,23 @@ class Advance {
   Turn& turn_;
   std::vector<Task*> spare_;  // The next is last.
   const Pod* refused_ = nullptr;
+  bool started_ = false;
 };
 
 template <class T>
 using LowestFirst = std::priority_queue<T, std::vector<T>, std::greater<>>;
 
-void AllocatePass(Round& round, std::vector<Advance>& advances, bool may_borrow) {
-  // The turns came in the order of their keys, so the index settles every tie.
-  using JobEntry = std::tuple<OrderKey, Time, size_t>;
-  const auto job_entry = [&](size_t index) {
-    const Turn& turn = advances[index].turn();
+void AllocatePass(Round& round, std::deque<Advance>& advances, bool may_borrow) {
+  using JobEntry = std::tuple<OrderKey, Time, std::string_view, Advance*>;
+  const auto job_entry = [&](Advance& advance) {
+    const Turn& turn = advance.turn();
     const bool started = turn.gang.quorum.Met();
-    OrderKey key{turn.gang.half_bound && !started ? 0. : 1.};
+    OrderKey key;
+    key.reserve(1 + round.profile.job_orders.size());
+    key.push_back(turn.gang.half_bound && !started ? 0. : 1.);
     for (const JobOrder& order : round.profile.job_orders)
       order(round.situation(), *turn.job, started, key);
-    return JobEntry(std::move(key), turn.job->created, index);
+    return JobEntry(std::move(key), turn.job->created, turn.job->key, &advance);
   };
   const auto queue_entry = [&](const std::string& queue) {
     OrderKey key;
@@ -146,24 +150,28 @@ void AllocatePass(Round& round, std::vector<Advance>& advances, bool may_borrow)
   };
 
   std::map<std::string, LowestFirst<JobEntry>> jobs;
-  for (size_t index = 0; index < advances.size(); ++index) {
-    if (!advances[index].turn().stopped)
-      jobs[advances[index].turn().job->queue].push(job_entry(index));
+  for (Advance& advance : advances) {
+    if (!advance.turn().stopped) jobs[advance.turn().job->queue].push(job_entry(advance));
   }
   LowestFirst<std::pair<OrderKey, std::string>> queues;
-  for (const auto& [queue, waiting] : jobs) queues.push(queue_entry(queue));
+  for (const auto& [queue, waiting] : jobs)
+    queues.push(jobs.size() > 1 ? queue_entry(queue) : std::pair(OrderKey(), queue));
   while (!queues.empty()) {
     const auto [key, queue] = queues.top();
     queues.pop();
     // Keys only grow, so one that is out of date just goes back.
-    if (auto present = queue_entry(queue); !queues.empty() && present.first != key) {
-      queues.push(std::move(present));
-      continue;
+    if (!queues.empty()) {
+      if (auto present = queue_entry(queue); present.first != key) {
+        queues.push(std::move(present));
+        continue;
+      }
     }
     LowestFirst<JobEntry>& waiting = jobs[queue];
-    const size_t index = std::get<size_t>(waiting.top());
+    Advance& advance = *std::get<Advance*>(waiting.top());
     waiting.pop();
-    if (advances[index].Next(may_borrow)) waiting.push(job_entry(index));
+    if (advance.Next(may_borrow)) waiting.push(job_entry(advance));
+    if (Turn* twin = advance.started() ? round.WakeTwin(advance.turn()) : nullptr)
+      waiting.push(job_entry(advances.emplace_back(round, *twin)));
     if (!waiting.empty()) queues.emplace(key, queue);
   }
 }
@@ -174,11 +182,14 @@ bool IsBestEffort(const Task* task) {
 
 }  // namespace
 
-void Allocate(Round& round, std::vector<Turn>& turns, bool best_effort) {
-  std::vector<Advance> advances;
+void Allocate(Round& round, Turns& turns, bool best_effort) {
+  const auto takes_part = [&](const Turn& turn) {
+    return !turn.stopped && std::ranges::all_of(turn.gang.pending, IsBestEffort) == best_effort;
+  };
+  if (std::ranges::none_of(turns, takes_part)) return;
+  std::deque<Advance> advances;
   for (Turn& turn : turns) {
-    if (turn.stopped || std::ranges::all_of(turn.gang.pending, IsBestEffort) != best_effort)
-      continue;
+    if (!takes_part(turn)) continue;
     if (best_effort && !round.profile.backfill) {
       turn.Stop({nullptr, Wait::Cause::kUnsupported,
                  "a pod that requests nothing needs the action backfill"});

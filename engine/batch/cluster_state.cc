@@ -48,7 +48,8 @@ ClusterState::ClusterState(Profile& profile, std::set<std::string> scheduler_nam
       stores_(profile.stores),
       scheduler_names_(std::move(scheduler_names)),
       queues_(profile.queues),
-      priority_classes_(profile.priority_classes) {
+      priority_classes_(profile.priority_classes),
+      mix_(profile.PackedAccelerators()) {
   stores_.Subscribe<VolcanoAccount>();
 }
 
@@ -62,7 +63,7 @@ void ClusterState::SetNode(const std::string& name, const std::shared_ptr<const 
       table->RemoveNode(name);
     }
   }
-  changes_.room = true;
+  changes_.room = changes_.lasting = true;
 }
 
 void ClusterState::SetPod(const std::string& key, PodPointer pod) {
@@ -71,6 +72,7 @@ void ClusterState::SetPod(const std::string& key, PodPointer pod) {
   if (!pod) {
     if (!old) return;
     changes_.room |= old->placed != nullptr;
+    changes_.lasting |= old->placed && NeverLeaves(*old);
     Job& job = *old->job;
     RemoveTask(*old);
     return DropIfEmpty(job);
@@ -78,7 +80,9 @@ void ClusterState::SetPod(const std::string& key, PodPointer pod) {
 
   pod = profile_.Prepare(std::move(pod));
   if (old && *old->pod == *pod) return;
-  Task task = old && old->pod->uid == pod->uid ? *old : Task();
+  const bool is_new = !old || old->pod->uid != pod->uid;
+  if (is_new && pod->phase == Pod::Phase::kActive) mix_.Observe(pod->shape);
+  Task task = is_new ? Task() : *old;
   task.pod = pod;
   task.ours = scheduler_names_.contains(pod->scheduler);
   if (!pod->node.empty()) {
@@ -93,7 +97,9 @@ void ClusterState::SetPod(const std::string& key, PodPointer pod) {
   const auto [entry, added] = jobs_.try_emplace(job_key);
   Job& job = entry->second;
   if (old) {
-    changes_.room |= GivesWay(*old, task);
+    const bool gives_way = GivesWay(*old, task);
+    changes_.room |= gives_way;
+    changes_.lasting |= gives_way && NeverLeaves(*old);
     Job& before = *old->job;
     RemoveTask(*old);
     if (&before != &job) DropIfEmpty(before);
@@ -107,7 +113,7 @@ void ClusterState::SetPod(const std::string& key, PodPointer pod) {
   Task& stored = job.tasks[pod->name] = std::move(task);
   tasks_[key] = &stored;
   Account(stored, 1);
-  changes_.jobs.insert(job_key);
+  NoteChanged(job);
 }
 
 void ClusterState::SetGroup(const std::string& key, std::shared_ptr<const PodGroup> group) {
@@ -118,12 +124,13 @@ void ClusterState::SetGroup(const std::string& key, std::shared_ptr<const PodGro
   if (!added) Post(job, -1);
   const std::string queue = group ? group->queue : "";
   job.admitted &= queue == job.queue;
+  if (queue != job.queue) TouchNodesOf(job);
   job.key = key;
   job.grouped = true;
   job.queue = queue;
   job.group = std::move(group);
   Post(job, 1);
-  changes_.jobs.insert(key);
+  NoteChanged(job);
   DropIfEmpty(job);
 }
 
@@ -148,7 +155,7 @@ void ClusterState::Release(const Pod& pod) {
   if (!task || task->stage != Task::Stage::kAssumed) return;
   Unseat(*task);
   changes_.room = true;
-  changes_.jobs.insert(task->job->key);
+  NoteChanged(*task->job);
 }
 
 void ClusterState::Spare(const Pod& pod, Time until) {
@@ -189,7 +196,19 @@ void ClusterState::SetHopeless(Job& job, bool hopeless) {
   Post(job, 1);
 }
 
+void ClusterState::TouchNodesOf(const Job& job) {
+  for (const auto& [name, task] : job.tasks) {
+    if (const auto slot = task.placed ? nodes_.Find(task.node) : std::nullopt) nodes_.Touch(*slot);
+  }
+}
+
+void ClusterState::NoteChanged(const Job& job) {
+  if (changes_.jobs.empty() || changes_.jobs.back() != job.key) changes_.jobs.push_back(job.key);
+}
+
 ClusterState::Changes ClusterState::TakeChanges() {
+  std::ranges::sort(changes_.jobs);
+  changes_.jobs.erase(std::unique(changes_.jobs.begin(), changes_.jobs.end()), changes_.jobs.end());
   for (const std::string& key : changes_.jobs) {
     if (Job* job = FindJob(key)) Refresh(*job);
   }
@@ -235,7 +254,7 @@ bool ClusterState::BesideVolcano() const {
 void ClusterState::RemoveTask(Task& task) {
   Account(task, -1);
   const PodPointer pod = task.pod;
-  changes_.jobs.insert(task.job->key);
+  NoteChanged(*task.job);
   tasks_.erase(pod->Key());
   task.job->tasks.erase(pod->name);
 }
@@ -267,6 +286,8 @@ void ClusterState::Post(Job& job, int sign) {
   QueueUsage& usage = usage_[job.queue];
   usage.allocated.Add(job.allocated, sign);
   if (!job.hopeless) usage.pending.Add(job.pending, sign);
+  if ((usage.jobs_by_priority[job.priority] += sign) == 0)
+    usage.jobs_by_priority.erase(job.priority);
   if (sign > 0) {
     usage.jobs[job.key] = &job;
   } else if (usage.jobs.erase(job.key); usage.jobs.empty()) {
@@ -274,7 +295,7 @@ void ClusterState::Post(Job& job, int sign) {
   }
 }
 
-void ClusterState::Refresh(Job& job) const {
+void ClusterState::Refresh(Job& job) {
   const auto value_of = [this](const std::string& name) -> std::optional<int64_t> {
     if (const PriorityClass* named = priority_classes_.Find(name)) return named->value;
     return std::nullopt;
@@ -296,7 +317,12 @@ void ClusterState::Refresh(Job& job) const {
   }
   if (job.group && value_of(job.group->priority_class))
     highest = value_of(job.group->priority_class);
-  job.priority = highest ? *highest : global_default();
+  const int64_t priority = highest ? *highest : global_default();
+  if (priority == job.priority) return;
+  auto& counts = usage_.at(job.queue).jobs_by_priority;
+  if (--counts[job.priority] == 0) counts.erase(job.priority);
+  ++counts[job.priority = priority];
+  TouchNodesOf(job);
 }
 
 void ClusterState::DropIfEmpty(Job& job) {

@@ -1,15 +1,18 @@
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/node_hash_map.h>
+
 #include <map>
 #include <memory>
 #include <set>
 #include <string>
-#include <unordered_map>
 
 #include "engine/batch/job.h"
 #include "engine/batch/queue.h"
 #include "engine/node/node_table.h"
 #include "engine/node/objects.h"
+#include "engine/packing/mix.h"
 #include "engine/store.h"
 
 namespace berth::engine {
@@ -21,14 +24,16 @@ class ClusterState {
  public:
   // What has happened that could let a waiting job start.
   struct Changes {
-    std::set<std::string> jobs;
-    bool room = false;  // A pod left a node, or a node or an object that plugins read changed.
+    std::vector<std::string> jobs;
+    bool room = false;     // A pod left a node, or a node or an object that plugins read changed.
+    bool lasting = false;  // As `room`, but of pods only those that were never expected to leave.
   };
 
   struct QueueUsage {
     Totals allocated;
-    Totals pending;  // Of the jobs that could run.
-    std::map<std::string, Job*> jobs;
+    Totals pending;                                    // Of the jobs that could run.
+    absl::flat_hash_map<std::string_view, Job*> jobs;  // By key, in no order.
+    std::map<int64_t, int64_t> jobs_by_priority;       // How many.
   };
 
   ClusterState(Profile& profile, std::set<std::string> scheduler_names);
@@ -43,9 +48,9 @@ class ClusterState {
   template <class T>
   void Set(const std::string& key, std::shared_ptr<const T> object) {
     if (!stores_.Subscribed<T>()->Set(key, std::move(object))) return;
-    changes_.room = true;
+    changes_.room = changes_.lasting = true;
     if constexpr (std::is_same_v<T, PriorityClass>) {
-      for (const auto& [job_key, job] : jobs_) changes_.jobs.insert(job_key);
+      for (const auto& [job_key, job] : jobs_) NoteChanged(job);
     }
   }
 
@@ -69,10 +74,12 @@ class ClusterState {
   const NodeTable& nodes() const { return nodes_; }
   // The same nodes in the same slots, with only the pods that never leave.
   NodeTable& emptied_nodes() { return emptied_nodes_; }
+  const Mix& mix() const { return mix_; }
   Job* FindJob(const std::string& key);
   const Task* FindTask(const std::string& pod_key) const;
-  // By queue name. Other schedulers' pods are under the empty name.
-  const std::map<std::string, QueueUsage>& usage() const { return usage_; }
+  Task* FindTask(const Pod& pod);
+  // By queue name, in no order. Other schedulers' pods are under the empty name.
+  const absl::node_hash_map<std::string, QueueUsage>& usage() const { return usage_; }
   const QueueUsage& UsageOf(const std::string& queue) const;
   // The default queue exists even without an object.
   const Queue* FindQueue(const std::string& name) const;
@@ -84,16 +91,17 @@ class ClusterState {
   bool BesideVolcano() const;
 
  private:
-  // A node's metric counts as part of its row.
+  // A node's metric counts as part of its row, as do its pods' queues and priorities.
   struct MeasuredNodes : NodeTable {
     using NodeTable::Touch;
   };
 
-  Task* FindTask(const Pod& pod);
   void RemoveTask(Task& task);
   void Account(Task& task, int sign);
   void Post(Job& job, int sign);
-  void Refresh(Job& job) const;
+  void TouchNodesOf(const Job& job);
+  void NoteChanged(const Job& job);
+  void Refresh(Job& job);
   void DropIfEmpty(Job& job);
 
   const Profile& profile_;
@@ -104,12 +112,13 @@ class ClusterState {
 
   MeasuredNodes nodes_;
   NodeTable emptied_nodes_{/*emptied=*/true};
-  std::unordered_map<std::string, Job> jobs_;
-  std::unordered_map<std::string, Task*> tasks_;
-  std::map<std::string, QueueUsage> usage_;
+  absl::node_hash_map<std::string, Job> jobs_;
+  absl::flat_hash_map<std::string, Task*> tasks_;
+  absl::node_hash_map<std::string, QueueUsage> usage_;
   std::set<Task*> leaving_;
   uint64_t seatings_ = 0;
   std::set<std::pair<Time, std::string>> metrics_by_age_;
+  Mix mix_;
   Changes changes_;
 };
 

@@ -44,14 +44,18 @@ void AdmitInOrder(const Round& round, std::vector<Turn*> applicants) {
 
 }  // namespace
 
-void Enqueue(const Round& round, std::vector<Turn>& turns) {
-  const bool trusts_status = !round.state.BesideVolcano();
+void Enqueue(const Round& round, Turns& turns) {
+  std::optional<bool> beside_volcano;
+  const auto trusts_status = [&] {
+    if (!beside_volcano) beside_volcano = round.state.BesideVolcano();
+    return !*beside_volcano;
+  };
   std::vector<Turn*> applicants;
   for (Turn& turn : turns) {
     Job& job = *turn.job;
     if (turn.stopped || job.admitted) continue;
     job.admitted = !round.profile.enqueue || !job.group || job.group->min_resources.empty() ||
-                   !job.allocated.Empty() || (trusts_status && job.group->admitted);
+                   !job.allocated.Empty() || (job.group->admitted && trusts_status());
     if (!job.admitted) applicants.push_back(&turn);
   }
   if (!applicants.empty()) AdmitInOrder(round, std::move(applicants));

@@ -1,4 +1,4 @@
-
+#include <queue>
 
 #include "engine/batch/victim_search.h"
 
@@ -8,70 +8,36 @@ namespace {
 using Evicting = Profile::Evicting;
 
 // Preempt takes from the claimant's own queue, and reclaim from queues that are over their shares.
-Candidates CandidatesFor(const Round& round, const Job& claimant, Evicting kind) {
-  using Rank = std::pair<size_t, int64_t>;  // Nearer queues, then lower priorities.
-  std::vector<std::pair<Rank, Task*>> ranked;
-  for (const auto& [queue, usage] : round.state.usage()) {
-    const bool reclaiming = kind == Evicting::kReclaim;
-    if ((queue != claimant.queue) != reclaiming ||
-        (reclaiming && !round.quota.IsOverShare(queue))) {
-      continue;
-    }
+Candidates::Terms TermsFor(const Round& round, const Job& claimant, Evicting kind) {
+  if (kind == Evicting::kPreempt) {
     const int64_t highest =
         claimant.priority - (round.profile.preempt_by == Profile::PreemptBy::kPriority);
-    const size_t distance = round.quota.Distance(claimant.queue, queue);
-    for (const auto& [key, job] : usage.jobs) {
-      if (!reclaiming && job->priority > highest) continue;
-      for (auto& [name, task] : job->tasks) {
-        if (task.ours && task.placed && task.Counts())
-          ranked.emplace_back(Rank(distance, job->priority), &task);
-      }
-    }
+    if (round.state.UsageOf(claimant.queue).jobs_by_priority.begin()->first > highest) return {};
+    return {{{claimant.queue, 0}}, highest};
   }
-  // Of equals, those that free most go first, so that fewer are needed; then the newest, and the
-  // highest index of a job, which have the least work to lose.
-  std::ranges::stable_sort(ranked, [](const auto& a, const auto& b) {
-    if (a.first != b.first) return a.first < b.first;
-    const auto key = [](const Task* task) {
-      return std::tuple(SizeOf(*task->pod), task->job->created, task->pod->name.size(),
-                        std::string_view(task->pod->name));
-    };
-    return key(b.second) < key(a.second);
-  });
-
-  Candidates candidates;
-  int64_t importance = 0;
-  for (size_t i = 0; i < ranked.size(); ++i) {
-    importance += i > 0 && ranked[i].first != ranked[i - 1].first;
-    const Candidates::Entry entry{ranked[i].second, importance};
-    candidates.all.push_back(entry);
-    if (const auto slot = round.state.nodes().Find(entry.task->node))
-      candidates.by_node[*slot].push_back(entry);
+  Candidates::Terms terms{.highest_priority = INT64_MAX};
+  for (const auto& [queue, usage] : round.state.usage()) {
+    if (queue != claimant.queue && round.quota.IsOverShare(queue))
+      terms.queues[queue] = round.quota.Distance(claimant.queue, queue);
   }
-  return candidates;
+  return terms;
 }
 
 constexpr size_t kMostRemembered = 8;
 
-// Whether two jobs of one queue and priority that have not started ask for just the same.
-bool AreTwins(const Turn& a, const Turn& b) {
-  const auto terms = [](const Job& job) {
-    static const PodGroup kNone;
-    const PodGroup& group = job.group ? *job.group : kNone;
-    return std::tie(group.min_member, group.role_minima, group.topology, group.annotations);
-  };
+// Whether two jobs that have not started would be judged the same, rules between pods included.
+bool FareAlike(const Turn& a, const Turn& b) {
   const auto same = [](const Task* one, const Task* other) {
-    return Alike(*one->pod, *other->pod) && one->pod->ns == other->pod->ns &&
-           one->pod->labels == other->pod->labels;
+    return one->pod->ns == other->pod->ns && one->pod->labels == other->pod->labels;
   };
   return a.gang.pending.size() == a.job->tasks.size() &&
-         b.gang.pending.size() == b.job->tasks.size() && terms(*a.job) == terms(*b.job) &&
+         b.gang.pending.size() == b.job->tasks.size() && AreTwins(*a.job, *b.job) &&
          std::ranges::equal(a.gang.pending, b.gang.pending, same);
 }
 
 class Evictor {
  public:
-  explicit Evictor(Round& round) : round_(round), gone_(round.state) {
+  explicit Evictor(Round& round) : round_(round), gone_(round.state), none_(round.state, {}) {
     gone_.LiftLeaving(round.now);
   }
 
@@ -85,17 +51,17 @@ class Evictor {
         std::ranges::all_of(turn.gang.pending, [this](const Task* task) {
           return round_.state.MayPreempt(*task->pod);
         });
-    const Candidates& candidates = may_evict ? CachedCandidates(job, kind) : none_;
+    Candidates& candidates = may_evict ? CachedCandidates(job, kind) : none_;
     // Any other job moves the shares, and with them who can be reclaimed from.
-    turn.minds_jobs |= !candidates.all.empty() || (reclaiming && may_evict);
-    if (candidates.all.empty() && gone_.tasks().empty()) return;
+    turn.minds_jobs |= !candidates.Empty() || (reclaiming && may_evict);
+    if (candidates.Empty() && gone_.tasks().empty()) return;
 
     // The jobs come in the order of the line, so one that is just like a failed one fares no
     // better.
     std::vector<const Turn*>& failed = failed_[{
         kind, job.queue, job.priority, PodShapeHash()(turn.gang.pending.front()->pod->shape)}];
     if (may_evict &&
-        std::ranges::any_of(failed, [&](const Turn* other) { return AreTwins(*other, turn); }))
+        std::ranges::any_of(failed, [&](const Turn* other) { return FareAlike(*other, turn); }))
       return;
     const std::optional<Displacement> best = Search(turn, candidates, reclaiming);
     if (!best) {
@@ -115,15 +81,22 @@ class Evictor {
   }
 
  private:
-  const Candidates& CachedCandidates(const Job& job, Evicting kind) {
-    const auto [cached, added] =
-        candidates_.try_emplace({kind, job.queue, kind == Evicting::kPreempt ? job.priority : 0});
-    if (added) cached->second = CandidatesFor(round_, job, kind);
-    return cached->second;
+  using CandidatesKey = std::tuple<Evicting, std::string, int64_t>;
+
+  Candidates& CachedCandidates(const Job& job, Evicting kind) {
+    // Sibling queues reclaim from the same pods, unless one has some of them. No name has a slash.
+    const bool preempting = kind == Evicting::kPreempt;
+    const CandidatesKey key{kind,
+                            preempting || round_.quota.IsOverShare(job.queue)
+                                ? job.queue
+                                : round_.quota.ParentOf(job.queue) + "/",
+                            preempting ? job.priority : 0};
+    std::shared_ptr<Candidates>& known = candidates_[key];
+    if (!known) known = round_.candidates.For(round_.state, TermsFor(round_, job, kind));
+    return *known;
   }
 
-  std::optional<Displacement> Search(const Turn& turn, const Candidates& candidates,
-                                     bool reclaiming) {
+  std::optional<Displacement> Search(const Turn& turn, Candidates& candidates, bool reclaiming) {
     const Job& job = *turn.job;
     Party party(round_.profile, round_.state, job, turn.gang);
     const Resources least = party.LeastNeed();
@@ -155,25 +128,35 @@ class Evictor {
 
   Round& round_;
   Lifted gone_;
-  const Candidates none_;
-  std::map<std::tuple<Evicting, std::string, int64_t>, Candidates> candidates_;
+  Candidates none_;
+  std::map<CandidatesKey, std::shared_ptr<Candidates>> candidates_;
   std::map<std::tuple<Evicting, std::string, int64_t, size_t>, std::vector<const Turn*>> failed_;
 };
 
 }  // namespace
 
-void Evict(Round& round, std::vector<Turn>& turns) {
-  std::vector<Turn*> starving;
-  for (Turn& turn : turns) {
-    if (turn.starving && !turn.job->hopeless) starving.push_back(&turn);
-  }
-  if (starving.empty() || round.profile.evicting.empty()) return;
-  std::ranges::sort(starving, std::less(),
-                    [&](const Turn* turn) { return round.StandingOf(*turn, false); });
+void Evict(Round& round, Turns& turns) {
+  const auto is_claimant = [](const Turn& turn) { return turn.starving && !turn.job->hopeless; };
+  if (round.profile.evicting.empty() || std::ranges::none_of(turns, is_claimant)) return;
   Evictor evictor(round);
   for (const Evicting kind : round.profile.evicting) {
-    for (Turn* turn : starving) {
-      if (turn->starving) evictor.Serve(*turn, kind);
+    using Claimant = std::pair<Standing, Turn*>;
+    const auto behind = [](const Claimant& a, const Claimant& b) { return b.first < a.first; };
+    std::priority_queue<Claimant, std::vector<Claimant>, decltype(behind)> line(behind);
+    for (Turn& turn : turns) {
+      if (is_claimant(turn)) line.emplace(round.StandingOf(turn, false), &turn);
+    }
+    while (!line.empty()) {
+      Turn& turn = *line.top().second;
+      line.pop();
+      evictor.Serve(turn, kind);
+      Turn* twin = turn.starving ? nullptr : round.WakeTwin(turn);
+      if (!twin) continue;
+      // It would have been refused just as the one before it was. It keeps the reason that it has.
+      twin->stopped = twin->waiting = twin->starving = true;
+      twin->minds_jobs = turn.minds_jobs;
+      twin->explain = false;
+      line.emplace(round.StandingOf(*twin, false), twin);
     }
   }
 }

@@ -15,8 +15,8 @@ std::vector<int64_t> DivideFairly(int64_t total, const std::vector<FairClaim>& c
   };
   __int128_t low = 0;
   __int128_t high = __int128_t{total} << kFractionBits;
-  while (low < high) {
-    const __int128_t level = high - (high - low) / 2;
+  // The first try is the top, which is the answer unless the resource is scarce.
+  for (__int128_t level = high; low < high; level = high - (high - low) / 2) {
     __int128_t sum = 0;
     for (const FairClaim& claim : claims) sum += share_at(level, claim);
     if (sum <= total) {

@@ -84,7 +84,7 @@ Totals Holds::QuotaAgainst(Standing standing, const std::string& queue, Time now
   if (line == quota_lines_.end()) return held;
   size_t counted = 0;
   for (const Standing& holder : line->second) {
-    if (counted++ == kMostHolders || !Outranks(holder, standing, now)) break;
+    if (counted++ == profile_.most_holders || !Outranks(holder, standing, now)) break;
     held.Add(holders_.at(holder.key).need);
   }
   return held;
@@ -93,7 +93,7 @@ Totals Holds::QuotaAgainst(Standing standing, const std::string& queue, Time now
 std::unique_ptr<Filter<Node>> Holds::RoomAgainst(const Standing& standing, Time now) {
   size_t ahead = 0;
   for (const Standing& holder : room_line_) {
-    if (ahead == kMostHolders || !Outranks(holder, standing, now)) break;
+    if (ahead == profile_.most_holders || !Outranks(holder, standing, now)) break;
     if (ahead++ == laid_out_line_.size()) LayOut(holder, now);
   }
   if (ahead == 0 || held_.empty()) return nullptr;

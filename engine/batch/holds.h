@@ -29,15 +29,13 @@ struct Standing {
 // against lower priorities and borrowers, and after a wait against the same priority.
 class Holds {
  public:
-  // Only the front of the line holds anything. The rest get their turn as it moves.
-  static constexpr size_t kMostHolders = 100;
-
   Holds(const Profile& profile, ClusterState& state, NodePicker& emptied)
       : profile_(profile), state_(state), emptied_(emptied) {}
 
   // A job that waits for quota holds no room.
   void Set(const Standing& standing, const std::string& queue, Resources need, bool wants_room);
   void Erase(const std::string& key);
+  bool Empty() const { return holders_.empty(); }
   bool Has(const std::string& key) const { return holders_.contains(key); }
   // Whether the line differs from when this was last asked.
   bool TakeChanged();

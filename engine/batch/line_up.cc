@@ -2,7 +2,7 @@
 
 namespace berth::engine {
 
-void FindStuck(const Round& round, std::vector<Turn>& turns) {
+void FindStuck(const Round& round, Turns& turns) {
   const bool one_queue = round.state.usage().size() - round.state.usage().count("") == 1;
   int64_t lowest = INT64_MAX;
   for (const Turn& turn : turns) {
@@ -10,7 +10,8 @@ void FindStuck(const Round& round, std::vector<Turn>& turns) {
   }
   for (Turn& turn : turns) {
     const Job& job = *turn.job;
-    if (turn.stopped || turn.gang.quorum.Met() || job.hopeless || round.holds.Has(job.key))
+    if (turn.stopped || turn.gang.quorum.Met() || job.hopeless || turn.asleep ||
+        round.holds.Has(job.key))
       continue;
     // Such a job holds nothing against the others here, and moves no queue's share.
     if (one_queue && job.priority == lowest &&
@@ -22,7 +23,7 @@ void FindStuck(const Round& round, std::vector<Turn>& turns) {
   }
 }
 
-void LineUp(Round& round, std::vector<Turn>& turns) {
+void LineUp(Round& round, Turns& turns) {
   for (Turn& turn : turns) {
     const Job& job = *turn.job;
     if (!std::exchange(turn.starving, false) || job.hopeless) continue;

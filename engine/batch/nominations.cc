@@ -34,7 +34,7 @@ std::vector<Seat> NominatedSeats(Round& round, const Turn& turn) {
 
 }  // namespace
 
-void FollowUpNominations(Round& round, std::vector<Turn>& turns) {
+void FollowUpNominations(Round& round, Turns& turns) {
   std::vector<std::pair<Turn*, std::vector<Seat>>> still_waiting;
   for (Turn& turn : turns) {
     std::vector<Seat> seats = NominatedSeats(round, turn);
@@ -61,7 +61,7 @@ void FollowUpNominations(Round& round, std::vector<Turn>& turns) {
     if (const std::vector<Seat> promised = TakeBack(round, *turn, seats); !promised.empty()) {
       round.Nominate(*turn, promised);
     } else {
-      *turn = {turn->job, turn->gang, true};
+      *turn = {turn->job, turn->gang, true, turn->note};
       round.freed_room = true;
     }
   }

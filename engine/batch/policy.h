@@ -34,13 +34,14 @@ struct Vote {
 };
 using Admission = std::function<Vote(const Situation&, const Job&, const Commitments&)>;
 
-// Pods of one job that would have to go together. They are still in the ledger; `earlier` are not.
+// Pods of one job that would have to go together. They alone are still in the ledger.
 struct Sacrifice {
   const Job& claimant;
   const Resources& need;
   std::span<Task* const> pods;
   bool breaks_gang = false;
-  std::span<Task* const> earlier;  // Chosen already, or evicted but not yet seen to terminate.
+  std::span<Task* const> earlier;  // Chosen already for this claimant.
+  std::span<Task* const> leaving;  // Evicted for another, or terminating.
 };
 // Returns whether the pods are protected.
 using EvictionGuard = std::function<bool(const Situation&, const Sacrifice&)>;

@@ -13,12 +13,26 @@ void Profile::AddDevice(const std::shared_ptr<const Device>& device, int64_t wei
     ignored_resources.insert(std::move(resource));
 }
 
+std::vector<Accelerator> Profile::PackedAccelerators() const {
+  std::vector<Accelerator> packed;
+  if (packing_weight == 0) return packed;
+  for (const std::string& resource : packed_resources) packed.push_back({resource});
+  for (const auto& device : devices) {
+    if (device->HasDecks()) packed.push_back({.device = device});
+  }
+  return packed;
+}
+
 PodPointer Profile::Prepare(PodPointer pod) const {
   const auto ignored = [this](const auto& request) {
     return ignored_resources.contains(request.first);
   };
   const auto wanted = [&](const auto& device) { return device->IsWantedBy(pod->shape); };
-  if (std::ranges::none_of(pod->shape.requests, ignored) && std::ranges::none_of(devices, wanted))
+  const auto adds_to_it = [&](const auto& device) {
+    return !pod->annotations.empty() && wanted(device);
+  };
+  if (std::ranges::none_of(pod->shape.requests, ignored) &&
+      std::ranges::none_of(devices, adds_to_it))
     return pod;
 
   Pod prepared = *pod;

@@ -26,6 +26,9 @@ struct Profile {
   PodPointer Prepare(PodPointer pod) const;
   std::shared_ptr<const PodGroup> Prepare(std::shared_ptr<const PodGroup> group) const;
 
+  // What packing packs. Nothing if it is off.
+  std::vector<Accelerator> PackedAccelerators() const;
+
   Stores stores;
   // What every scheduler reads, whatever its plugins.
   const Store<Queue>& queues = stores.Subscribe<Queue>();
@@ -36,11 +39,15 @@ struct Profile {
   std::vector<Evicting> evicting;
   // How long a job waits before room is held for it against jobs of its own priority.
   Duration hold_after = 5min;
+  // Only the front of the line holds anything. The rest get their turn as it moves.
+  size_t most_holders = 100;
 
   Pipeline<Node> pipeline;
   std::vector<std::shared_ptr<const Reserver>> reservers;
   std::vector<std::shared_ptr<const Device>> devices;
   std::set<std::string> ignored_resources;
+  int64_t packing_weight = 0;
+  std::vector<std::string> packed_resources;  // Whose units are whole accelerators.
 
   bool gangs = false;
   bool pods_by_priority = false;

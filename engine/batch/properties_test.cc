@@ -4,6 +4,7 @@
 #include <random>
 
 #include "engine/batch/scene_test.h"
+#include "engine/packing/packer.h"
 
 namespace berth::engine {
 namespace {
@@ -30,8 +31,8 @@ const std::map<std::string, Queue> kQueues{
 // against.
 class Churn : public Scene {
  public:
-  explicit Churn(uint32_t seed)
-      : Scene(kConfigurations[seed % kConfigurations.size()]), random_(seed) {
+  explicit Churn(uint32_t seed, size_t holders = 100)
+      : Scene(WithHolders(holders, kConfigurations[seed % kConfigurations.size()])), random_(seed) {
     for (const auto& [name, queue] : kQueues) Set(name, queue);
   }
 
@@ -237,12 +238,29 @@ RC_GTEST_PROP(Scheduler, KeepsTheStateThatARestartWouldRebuild, ()) {
   }
 }
 
+RC_GTEST_PROP(Scheduler, LetsNoJobSleepThroughRoomThatItCouldUse, ()) {
+  const uint32_t seed = AnySeed();
+  Churn churn(seed, /*holders=*/0);  // Every job that may sleep does.
+  for (int step = 0; step < kSteps; ++step) {
+    churn.Step();
+    churn.Settle();
+    churn.scheduler.Reexplain();
+    const Plan plan = churn.scheduler.Cycle(churn.now);
+    RC_ASSERT(plan.starts.empty());
+    for (const Eviction& eviction : plan.evictions) {
+      for (const PodPointer& victim : eviction.victims) churn.RemovePod(victim->name);
+    }
+    churn.Settle();
+  }
+}
+
 RC_GTEST_PROP(NodePicker, PicksAsOneRebuiltFromNothingWould, ()) {
   const uint32_t seed = AnySeed();
   Churn churn(seed);
   NodeTable& live = churn.scheduler.state().nodes();
   const Pipeline<Node>& pipeline = churn.scheduler.profile().pipeline;
-  NodePicker kept(live, pipeline);
+  const Mix& mix = churn.scheduler.state().mix();
+  NodePicker kept(live, pipeline, &mix, 1);
   for (int step = 1; step <= 250; ++step) {
     churn.Step(/*node_names=*/400);  // Enough for more than one block of a bitset.
     const Pod probe = churn.RandomPod();
@@ -253,9 +271,11 @@ RC_GTEST_PROP(NodePicker, PicksAsOneRebuiltFromNothingWould, ()) {
     Scene restarted;
     churn.CopyTo(restarted);
     const NodeTable& rebuilt = restarted.scheduler.state().nodes();
-    const auto expected = pipeline.Top(rebuilt, probe, rebuilt.live(), 1);
-    const std::optional<Slot> picked = kept.Pick(probe, {});
-    RC_ASSERT((picked ? live[*picked].name : "") ==
+    Pipeline<Node> packing = pipeline;
+    packing.Add(std::make_shared<Packer>(rebuilt, mix, /*learns=*/false, 1));
+    const auto expected = packing.Top(rebuilt, probe, rebuilt.live(), 1);
+    const std::optional<Spot> picked = kept.Pick(probe, {});
+    RC_ASSERT((picked ? live[picked->slot].name : "") ==
               (expected.empty() ? "" : rebuilt[expected[0].slot].name));
   }
 }

@@ -10,12 +10,24 @@ constexpr int64_t kUnlimited = INT64_MAX;
 
 Quota::Quota(const QuotaSettings& settings, const ClusterState& state)
     : settings_(settings), state_(state) {
-  Totals total = state.nodes().capacity();
-  total.Add(state.UsageOf("").allocated, -1);
-  total_ = total.ToResources();
+  Renew();
+}
 
-  entries_[kDefaultQueue] = {kDefaultQueue, state.FindQueue(kDefaultQueue)};
-  for (const auto& [name, queue] : state.queues().all()) entries_[name] = {name, queue.get()};
+void Quota::Renew() {
+  Totals total = state_.nodes().capacity();
+  total.Add(state_.UsageOf("").allocated, -1);
+  const Resources before = std::exchange(total_, total.ToResources());
+  const bool requeued =
+      std::exchange(queues_version_, state_.queues().version()) != state_.queues().version();
+  if (requeued) ReadQueues();
+  // Stated shares do not follow demand.
+  if (requeued || before != total_ || settings_.shares == Shares::kByWeight) Divide();
+}
+
+void Quota::ReadQueues() {
+  entries_.clear();
+  entries_[kDefaultQueue] = {kDefaultQueue, state_.FindQueue(kDefaultQueue)};
+  for (const auto& [name, queue] : state_.queues().all()) entries_[name] = {name, queue.get()};
   std::map<const Entry*, Totals> guaranteed_below;
   const auto parent_of = [](const Entry& entry) -> const Entry* {
     // The root's children are siblings of the queues that have no root object to hang from.
@@ -30,14 +42,13 @@ Quota::Quota(const QuotaSettings& settings, const ClusterState& state)
     others.Add(entry.spec->guarantee, -1);
     entry.reserved_by_others = others.ToResources();
   }
-
-  Divide();
 }
 
 void Quota::Divide() {
   if (settings_.shares == Shares::kByWeight) DivideByWeight();
   if (settings_.shares != Shares::kStated) return;
   for (auto& [name, entry] : entries_) {
+    entry.deserved.clear();
     for (const auto& [resource, amount] : entry.spec->deserved) {
       entry.deserved[resource] =
           settings_.hierarchical ? amount : std::min(amount, Limit(entry, resource));
@@ -67,21 +78,32 @@ void Quota::Link(Entry& entry) {
 }
 
 void Quota::DivideByWeight() {
-  std::vector<Entry*> active;
-  for (const auto& [name, usage] : state_.usage()) {
-    if (const auto entry = entries_.find(name); entry != entries_.end())
-      active.push_back(&entry->second);
+  struct Active {
+    Entry* entry;
+    const ClusterState::QueueUsage* usage;
+    Resources::iterator share;  // Of the resource in hand.
+  };
+  std::vector<Active> active;
+  for (auto& [name, entry] : entries_) {
+    const ClusterState::QueueUsage& usage = state_.UsageOf(name);
+    if (usage.jobs.empty()) {
+      entry.deserved.clear();
+      continue;
+    }
+    constexpr auto kName = &Resources::value_type::first;
+    if (!std::ranges::equal(entry.deserved, total_, {}, kName, kName)) entry.deserved = total_;
+    active.push_back({&entry, &usage, entry.deserved.begin()});
   }
+  std::vector<FairClaim> claims;
   for (const auto& [resource, amount] : total_) {
-    std::vector<FairClaim> claims;
-    for (const Entry* entry : active) {
-      const ClusterState::QueueUsage& usage = state_.UsageOf(entry->name);
-      const int64_t demand = SaturatingAdd(usage.allocated[resource], usage.pending[resource]);
+    claims.clear();
+    for (const auto& [entry, usage, share] : active) {
+      const int64_t demand = SaturatingAdd(usage->allocated[resource], usage->pending[resource]);
       claims.push_back({entry->spec->weight, AmountOf(entry->spec->guarantee, resource),
                         std::min(demand, Limit(*entry, resource))});
     }
     const std::vector<int64_t> shares = DivideFairly(amount, claims);
-    for (size_t i = 0; i < active.size(); ++i) active[i]->deserved[resource] = shares[i];
+    for (size_t i = 0; i < active.size(); ++i) (active[i].share++)->second = shares[i];
   }
 }
 
@@ -196,9 +218,14 @@ void Quota::Rank(const std::string& queue, OrderKey& key) const {
   for (auto level = leaf.chain.rbegin(); level != leaf.chain.rend(); ++level) {
     if ((*level)->name == kRootQueue) continue;
 
-    key.push_back((*level)->deserved.empty()
-                      ? 1
-                      : DominantShare(AllocatedBelow((*level)->name), (*level)->deserved));
+    const Entry& entry = **level;
+    if (entry.deserved.empty()) {
+      key.push_back(1);
+    } else if (entry.members.size() == 1) {
+      key.push_back(DominantShare(state_.UsageOf(entry.name).allocated, entry.deserved));
+    } else {
+      key.push_back(DominantShare(AllocatedBelow(entry.name), entry.deserved));
+    }
   }
 }
 
@@ -232,6 +259,11 @@ bool Quota::MayReclaim(const std::string& claimant, const Resources& need,
     if (std::ranges::none_of(need, in_excess)) return false;
   }
   return true;
+}
+
+std::string Quota::ParentOf(const std::string& queue) const {
+  const auto& chain = entries_.at(queue).chain;
+  return chain.size() > 1 ? chain[1]->name : "";
 }
 
 size_t Quota::Distance(const std::string& a, const std::string& b) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/container/node_hash_map.h>
+
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -38,7 +40,11 @@ class Quota {
   };
 
   Quota(const QuotaSettings& settings, const ClusterState& state);
+  Quota(const Quota&) = delete;  // Its entries point to one another.
+  Quota& operator=(const Quota&) = delete;
 
+  // Catches up with the state, for a new cycle.
+  void Renew();
   // Works the shares out again, after a change in what the queues could use.
   void Divide();
 
@@ -63,6 +69,9 @@ class Quota {
   // How many levels up the two queues' nearest common ancestor is.
   size_t Distance(const std::string& a, const std::string& b) const;
 
+  // Empty at the top.
+  std::string ParentOf(const std::string& queue) const;
+
   // By the queue and those below it.
   Totals AllocatedBelow(const std::string& queue) const;
 
@@ -80,6 +89,7 @@ class Quota {
     std::string problem;
   };
 
+  void ReadQueues();
   void Link(Entry& entry);
   void DivideByWeight();
   int64_t Allocated(const Entry& entry, const std::string& resource) const;
@@ -90,7 +100,8 @@ class Quota {
   const QuotaSettings settings_;
   const ClusterState& state_;
   Resources total_;
-  std::map<std::string, Entry> entries_;
+  uint64_t queues_version_ = 0;
+  absl::node_hash_map<std::string, Entry> entries_;
 };
 
 }  // namespace berth::engine

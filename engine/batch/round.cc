@@ -24,6 +24,11 @@ std::optional<Wait> Impediment(const Round& round, const Job& job, const Gang& g
 
 }  // namespace
 
+Turn Turn::For(const Backlog::Woken& woken, const Profile& profile, Time now) {
+  return {woken.job, Gang(*woken.job, profile.gangs),
+          woken.note.explained_at + kReviewPeriod <= now, woken.note, woken.asleep};
+}
+
 void Turn::Stop(const Wait& reason) {
   stopped = waiting = true;
   waits.clear();
@@ -57,7 +62,13 @@ void Round::Nominate(Turn& turn, const std::vector<Seat>& seats) {
              "its room is set aside, and the pods there are terminating"});
 }
 
-void Screen(const Round& round, std::vector<Turn>& turns) {
+Turn* Round::WakeTwin(const Turn& turn) {
+  const std::optional<Backlog::Woken> twin =
+      turn.asleep ? backlog.WakeNext(*turn.job) : std::nullopt;
+  return twin ? &turns.emplace_back(Turn::For(*twin, profile, now)) : nullptr;
+}
+
+void Screen(const Round& round, Turns& turns) {
   for (Turn& turn : turns) {
     if (const std::optional<Wait> wait = Impediment(round, *turn.job, turn.gang)) turn.Stop(*wait);
   }

@@ -33,6 +33,13 @@ inline std::string Conf(const std::string& actions, const std::string& plugins) 
       actions, plugins);
 }
 
+// With few holders, even a short backlog has jobs that sleep.
+inline std::unique_ptr<Profile> WithHolders(size_t most, const std::string& configuration = "{}") {
+  auto profile = ParseProfile(configuration, BuiltInPlugins({kGpu})).value();
+  profile->most_holders = most;
+  return profile;
+}
+
 // A PodGroup and its pods, which are named after it with an index.
 struct JobSpec {
   std::string name;
@@ -48,7 +55,8 @@ struct JobSpec {
 struct Scene {
   explicit Scene(const std::string& configuration = "{}",
                  const Registry& plugins = BuiltInPlugins({kGpu}))
-      : scheduler(ParseProfile(configuration, plugins).value(), {"berth"}) {}
+      : Scene(ParseProfile(configuration, plugins).value()) {}
+  explicit Scene(std::unique_ptr<Profile> profile) : scheduler(std::move(profile), {"berth"}) {}
 
   void Add(const Node& node) { scheduler.state().SetNode(node.name, std::make_shared<Node>(node)); }
   void Add(const Pod& pod) {

@@ -3,9 +3,6 @@
 namespace berth::engine {
 namespace {
 
-// On a busy cluster the free amounts change all the time, and each new explanation is a write.
-constexpr auto kReviewPeriod = 30s;
-
 // After this many cycles that only reshuffle the waiting jobs, the next ones are spaced out.
 constexpr int kMostFruitlessCycles = 20;
 
@@ -24,15 +21,19 @@ bool MindsArrivals(const Gang& gang) {
 Scheduler::Scheduler(std::unique_ptr<Profile> profile, std::set<std::string> names)
     : profile_(std::move(profile)),
       state_(*profile_, std::move(names)),
-      picker_(state_.nodes(), profile_->pipeline),
-      emptied_picker_(state_.emptied_nodes(), profile_->pipeline),
-      holds_(*profile_, state_, emptied_picker_) {}
+      picker_(state_.nodes(), profile_->pipeline, &state_.mix(), profile_->packing_weight),
+      emptied_picker_(state_.emptied_nodes(), profile_->pipeline, &state_.mix(),
+                      profile_->packing_weight),
+      holds_(*profile_, state_, emptied_picker_),
+      quota_(profile_->quota, state_),
+      backlog_(state_, holds_, profile_->most_holders) {}
 
 Plan Scheduler::Cycle(Time now) {
-  std::vector<Turn> turns = TakeTurns(now);
+  Turns turns = TakeTurns(now);
   Plan plan;
   if (!turns.empty()) {
-    Round round{*profile_, state_, picker_, holds_, Quota(profile_->quota, state_), now};
+    quota_.Renew();
+    Round round{*profile_, state_, picker_, holds_, quota_, backlog_, candidates_, turns, now};
     Screen(round, turns);
     Enqueue(round, turns);
     for (const Turn& turn : turns) {
@@ -54,54 +55,67 @@ Plan Scheduler::Cycle(Time now) {
     room_freed_ = round.freed_room;
     plan = std::move(round.plan);
   }
+  // A hold that is taken and then lost in Settle may have kept another job out meanwhile.
   jobs_moved_ |= holds_.TakeChanged();
-  review_at_ = parked_.empty() ? Time::max() : std::min<Time>(review_at_, now + kReviewPeriod);
+  jobs_moved_ |= backlog_.Settle();
+  jobs_moved_ |= holds_.TakeChanged();
+  review_at_ =
+      backlog_.Empty() ? Time::max() : std::min<Time>(review_at_, now + Turn::kReviewPeriod);
   const bool again = jobs_moved_ || room_freed_;
   fruitless_cycles_ = again && plan.starts.empty() ? fruitless_cycles_ + 1 : 0;
-  if (!parked_.empty())
+  if (!backlog_.Empty())
     plan.revisit = again ? now + (fruitless_cycles_ > kMostFruitlessCycles ? 1s : 0s) : review_at_;
   return plan;
 }
 
 void Scheduler::Reexplain() {
-  for (auto& [key, parked] : parked_) parked.explained_at = Time::min();
+  backlog_.ForgetExplanations();
   review_at_ = Time::min();
 }
 
-std::vector<Turn> Scheduler::TakeTurns(Time now) {
-  ClusterState::Changes changes = state_.TakeChanges();
+Turns Scheduler::TakeTurns(Time now) {
+  const ClusterState::Changes changes = state_.TakeChanges();
   for (const std::string& key : changes.jobs) {
-    parked_.erase(key);
+    backlog_.Erase(key);
     holds_.Erase(key);
   }
   const bool review = review_at_ <= now;
-  if (review) review_at_ = Time::max();
-  const bool everything = std::exchange(room_freed_, false) || changes.room || review;
-  const bool jobs_moved = std::exchange(jobs_moved_, false) || !changes.jobs.empty();
-  if (everything || jobs_moved) {
-    for (const auto& [key, parked] : parked_) {
-      if (everything || parked.minds_jobs) changes.jobs.insert(key);
-    }
+  if (review) {
+    review_at_ = Time::max();
+    candidates_.Clear();  // A gang that has grown is cheaper on its other nodes than they say.
   }
-
-  std::vector<Turn> turns;
+  std::vector<Backlog::Woken> due =
+      backlog_.Wake({.review = review,
+                     .lasting = changes.lasting,
+                     .room = std::exchange(room_freed_, false) || changes.room,
+                     .jobs = std::exchange(jobs_moved_, false) || !changes.jobs.empty()},
+                    now);
+  const auto key_of = [](const Backlog::Woken& woken) -> const std::string& {
+    return woken.job->key;
+  };
+  std::ranges::sort(due, {}, key_of);
+  const ptrdiff_t woken = std::ssize(due);
   for (const std::string& key : changes.jobs) {
-    Job* job = state_.FindJob(key);
-    if (!job) continue;
-    Gang gang(*job, profile_->gangs);
-    if (!job->group && gang.pending.empty() && gang.obstructed.empty()) continue;
-    turns.push_back({job, std::move(gang), parked_[key].explained_at + kReviewPeriod <= now});
+    if (Job* job = state_.FindJob(key)) due.push_back({job});
+  }
+  std::ranges::inplace_merge(due, due.begin() + woken, {}, key_of);
+
+  Turns turns;
+  for (const Backlog::Woken& one : due) {
+    Turn turn = Turn::For(one, *profile_, now);
+    if (turn.job->group || !turn.gang.pending.empty() || !turn.gang.obstructed.empty())
+      turns.push_back(std::move(turn));
   }
   return turns;
 }
 
 // Finds the jobs that would not start even with the cluster and their queue to themselves.
-void Scheduler::JudgeProspects(Round& round, const std::vector<Turn>& turns) {
+void Scheduler::JudgeProspects(Round& round, Turns& turns) {
   holds_.ForgetRoom();
   bool any_changed = false;
-  for (const Turn& turn : turns) {
+  for (Turn& turn : turns) {
     Job& job = *turn.job;
-    uint64_t& judged_layout = parked_[job.key].judged_layout;
+    uint64_t& judged_layout = turn.note.judged_layout;
     const bool refused_admission = !job.admitted && turn.minds_jobs && !turn.gang.pending.empty();
     if (!(turn.starving || refused_admission) ||
         (!turn.explain && !job.hopeless && judged_layout == state_.nodes().layout()))
@@ -144,13 +158,17 @@ void Scheduler::Conclude(Round& round, Turn& turn) {
       if (wait.pod) round.plan.waits.push_back(std::move(wait));
     }
   }
-  if (!turn.waiting) {
-    parked_.erase(job.key);
-    return;
-  }
-  Parked& parked = parked_[job.key];
-  parked.minds_jobs = turn.minds_jobs || MindsArrivals(turn.gang);
-  if (turn.explain) parked.explained_at = round.now;
+  if (!turn.waiting) return backlog_.Erase(job.key);
+
+  // Where room was freed, no eviction has been tried yet.
+  turn.note.minds_jobs = turn.minds_jobs || round.freed_room || MindsArrivals(turn.gang);
+  if (turn.explain) turn.note.explained_at = round.now;
+  const auto stands_alone = [&](const Task* task) {
+    return StandsAlone(*task->pod, state_.nodes());
+  };
+  backlog_.Park(job, turn.note,
+                turn.starving && turn.gang.pending.size() == job.tasks.size() &&
+                    std::ranges::all_of(turn.gang.pending, stands_alone));
 }
 
 std::vector<Scheduler::NearNode> Scheduler::Nearest(const Task& task, size_t count) const {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <set>
 #include <string>
@@ -41,15 +40,8 @@ class Scheduler {
   std::vector<NearNode> Nearest(const Task& task, size_t count) const;
 
  private:
-  // A job that waits.
-  struct Parked {
-    Time explained_at = Time::min();
-    uint64_t judged_layout = 0;  // The nodes on which it was last found hopeless or not.
-    bool minds_jobs = false;
-  };
-
-  std::vector<Turn> TakeTurns(Time now);
-  void JudgeProspects(Round& round, const std::vector<Turn>& turns);
+  Turns TakeTurns(Time now);
+  void JudgeProspects(Round& round, Turns& turns);
   void Conclude(Round& round, Turn& turn);
 
   std::unique_ptr<Profile> profile_;
@@ -57,8 +49,10 @@ class Scheduler {
   NodePicker picker_;
   NodePicker emptied_picker_;
   Holds holds_;
+  Quota quota_;
+  Backlog backlog_;
+  CandidatesCache candidates_;
 
-  std::map<std::string, Parked> parked_;
   std::set<std::string> touched_groups_;
   Time review_at_ = Time::max();  // When every waiting job is next tried, come what may.
   // What the last cycle itself did that may help jobs which it had already passed over.

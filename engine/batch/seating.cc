@@ -14,6 +14,7 @@ int64_t PriorityWithinJob(const Pod& pod) {
 // What is important or hard to place goes first. Where that fails, choosy pods first may succeed,
 // and small pods first may still meet a minimum that needs only some of them.
 std::vector<Order> Orders(Order tasks, bool by_priority, const std::vector<std::string>& roles) {
+  if (tasks.size() == 1) return {std::move(tasks)};
   // By length first, so that worker-2 comes before worker-10.
   std::ranges::stable_sort(tasks, {}, [](const Task* task) { return task->pod->name.size(); });
   const auto rank = [&](const Task* task) {
@@ -56,6 +57,14 @@ Quorum Offer(const Order& order, Quorum quorum, const Take& take) {
   return quorum;
 }
 
+// The party's pod, if it has just one and that meets its quorum.
+Task* OnlyTask(const Party& party) {
+  if (party.orders.front().size() != 1 || party.quorum.Met()) return nullptr;
+  Quorum quorum = party.quorum;
+  quorum.Count(*party.orders.front().front()->pod);
+  return quorum.Met() ? party.orders.front().front() : nullptr;
+}
+
 }  // namespace
 
 std::tuple<int64_t, int64_t, int64_t> SizeOf(const Pod& pod) {
@@ -76,9 +85,17 @@ JobRules RulesFor(const Profile& profile, const ClusterState& state, const Job& 
 Party::Party(const Profile& profile, const ClusterState& state, const Job& job, const Gang& gang)
     : rules(RulesFor(profile, state, job)),
       orders(Orders(gang.pending, profile.pods_by_priority, rules.role_order)),
-      quorum(gang.quorum) {}
+      quorum(gang.quorum) {
+  const auto interchangeable = [&](const Task* task) {
+    return task->pod->shape == gang.pending.front()->pod->shape &&
+           StandsAlone(*task->pod, state.nodes());
+  };
+  if (gang.pending.size() > 1 && !std::ranges::all_of(gang.pending, interchangeable))
+    foresight = Foresight::kNone;
+}
 
 Resources Party::LeastNeed() const {
+  if (const Task* only = OnlyTask(*this)) return only->pod->shape.requests;
   std::optional<Resources> least;
   for (const Order& order : orders) {
     Totals need;
@@ -99,37 +116,67 @@ bool Alike(const Pod& a, const Pod& b) {
          a.volume_claims == b.volume_claims && a.resource_claims == b.resource_claims;
 }
 
+bool StandsAlone(const Pod& pod, const NodeTable& nodes) {
+  bool shunned = false;
+  nodes.pods().ForEachAverseTo(pod.labels, [&](const Pod&, const std::string&) { shunned = true; });
+  return !shunned && pod.affinity.empty() && pod.anti_affinity.empty() && pod.spread.empty() &&
+         pod.volume_claims.empty() && pod.resource_claims.empty();
+}
+
+bool AreTwins(const Job& a, const Job& b) {
+  const auto terms = [](const Job& job) {
+    static const PodGroup kNone;
+    const PodGroup& group = job.group ? *job.group : kNone;
+    return std::tie(job.queue, job.priority, group.min_member, group.role_minima, group.topology,
+                    group.annotations);
+  };
+  const auto same = [](const auto& one, const auto& other) {
+    const Pod& x = *one.second.pod;
+    const Pod& y = *other.second.pod;
+    return Alike(x, y) && x.never_preempts == y.never_preempts &&
+           x.priority_class == y.priority_class && PriorityWithinJob(x) == PriorityWithinJob(y);
+  };
+  return terms(a) == terms(b) && std::ranges::equal(a.tasks, b.tasks, same);
+}
+
 Resources NeedOf(const std::vector<Seat>& seats) {
+  if (seats.size() == 1) return seats.front().placed->shape.requests;
   Totals need;
   for (const Seat& seat : seats) need.Add(seat.placed->shape.requests);
   return need.ToResources();
 }
 
 Quorum Fill(const Order& order, Quorum quorum, Transaction& transaction,
-            const std::function<std::optional<Slot>(Task&)>& choose) {
+            const std::function<std::optional<Spot>(Task&)>& choose) {
   const Pod* refused = nullptr;
   return Offer(order, std::move(quorum), [&](Task& task) {
     if (refused && Alike(*refused, *task.pod) && refused->labels == task.pod->labels) return false;
-    const std::optional<Slot> slot = choose(task);
-    refused = slot ? nullptr : task.pod.get();
-    if (slot) transaction.Place(task, *slot);
-    return slot.has_value();
+    const std::optional<Spot> spot = choose(task);
+    refused = spot ? nullptr : task.pod.get();
+    if (spot) transaction.Place(task, *spot);
+    return spot.has_value();
   });
 }
 
 Quorum Seating::Attempt(const Party& party, const Order& order, const Pipeline<Node>& plugins,
                         Transaction& transaction) const {
   return Fill(order, party.quorum, transaction,
-              [&](const Task& task) { return picker_.Pick(*task.pod, plugins); });
+              [&](const Task& task) { return picker_.Pick(*task.pod, plugins, party.foresight); });
 }
 
 std::vector<Seat> Seating::Find(const Party& party,
                                 const std::function<bool(const Resources&)>& affordable) const {
+  Task* const only = OnlyTask(party);
   std::vector<Seat> too_dear;
   for (size_t domain = 0; domain < party.rules.domains.size(); ++domain) {
     const Pipeline<Node> plugins = party.rules.PluginsFor(domain);
     for (const Order& order : party.orders) {
       Transaction transaction(picker_.nodes(), profile_, now_);
+      if (only) {  // No other pod has to see it there, so it need not enter the table.
+        if (const std::optional<Spot> spot = picker_.Pick(*only->pod, plugins, party.foresight))
+          return {transaction.SeatFor(*only, *spot)};
+        continue;
+      }
       if (!Attempt(party, order, plugins, transaction).Met()) continue;
       std::vector<Seat> seats = transaction.RollBack();
       if (party.orders.size() == 1 || !affordable || affordable(NeedOf(seats))) return seats;
@@ -144,7 +191,7 @@ std::vector<Seat> Seating::Recheck(const std::vector<Seat>& seats,
   Transaction transaction(picker_.nodes(), profile_, now_);
   for (const Seat& seat : seats) {
     if (!picker_.Fits(*seat.task->pod, seat.slot, plugins)) return {};
-    transaction.Place(*seat.task, seat.slot);
+    transaction.Place(*seat.task, {seat.slot});
   }
   return transaction.RollBack();
 }

@@ -26,6 +26,9 @@ struct Party {
   JobRules rules;
   std::vector<Order> orders;  // Those worth trying.
   Quorum quorum{nullptr};
+  // Whether a party fits must not hang on the mix, since the hub predicts it without one. So this
+  // is kLearned only where no choice of node or card could keep a later pod out.
+  Foresight foresight = Foresight::kLearned;
 };
 
 JobRules RulesFor(const Profile& profile, const ClusterState& state, const Job& job);
@@ -36,11 +39,18 @@ std::tuple<int64_t, int64_t, int64_t> SizeOf(const Pod& pod);
 // Whether two pods of one job would be judged the same.
 bool Alike(const Pod& a, const Pod& b);
 
+// Whether no rule ties the pod to other pods, or to volumes or claims.
+bool StandsAlone(const Pod& pod, const NodeTable& nodes);
+
+// Whether two jobs that have no pod on a node ask for just the same, on the same terms. Their pods'
+// labels and namespaces are left out, which matter only to those that do not stand alone.
+bool AreTwins(const Job& a, const Job& b);
+
 Resources NeedOf(const std::vector<Seat>& seats);
 
 // Seats pods in order, where `choose` says, until the quorum is met. Returns what is still missing.
 Quorum Fill(const Order& order, Quorum quorum, Transaction& transaction,
-            const std::function<std::optional<Slot>(Task&)>& choose);
+            const std::function<std::optional<Spot>(Task&)>& choose);
 
 // Tries to place a party on one table, and leaves the table as it was.
 class Seating {

@@ -10,21 +10,19 @@
 
 namespace berth::engine {
 
-// The pods that a job may evict.
-struct Candidates {
-  struct Entry {
-    Task* task;
-    int64_t importance;  // Rises through `all`. Equal for pods that are equally good victims.
-  };
-
-  std::vector<Entry> all;  // Least important first.
-  std::map<Slot, std::vector<Entry>> by_node;
+// A pod that a job may evict.
+struct Victim {
+  Task* task = nullptr;
+  int64_t importance = 0;  // Equal for pods that are equally good victims.
+  std::tuple<int64_t, int64_t, int64_t> size;
 };
 
 struct Shortlist {
-  std::vector<Candidates::Entry> victims;
   // The importance of the most important victim, then how many pods go, whole gangs included.
-  std::pair<int64_t, int64_t> cost;
+  using Cost = std::pair<int64_t, int64_t>;
+
+  std::vector<Victim> victims;
+  Cost cost;
 };
 
 class Shortlister {
@@ -33,7 +31,7 @@ class Shortlister {
 
   // Takes the least important candidates and, of those, the ones that free most of what is missing
   // for each pod lost. Empty if all of them together are not enough.
-  std::optional<Shortlist> For(Slot slot, std::vector<Candidates::Entry> candidates);
+  std::optional<Shortlist> For(Slot slot, std::vector<Victim> candidates);
 
  private:
   // How many pods the job could lose and still run, roles aside.

@@ -23,16 +23,18 @@ class Transaction {
   ~Transaction() { RollBack(); }
 
   // The pod must have passed the filters on that node.
-  void Place(Task& task, Slot slot) {
+  Seat SeatFor(Task& task, const Spot& spot) const {
     PodPointer placed = task.pod;
     for (const auto& reserver : profile_.reservers) {
       if (!reserver->Concerns(*placed)) continue;
-      Pod reserved = *placed;
-      reserver->Reserve(nodes_, slot, reserved, now_);
-      placed = std::make_shared<const Pod>(std::move(reserved));
+      auto reserved = std::make_shared<Pod>(*placed);
+      reserver->Reserve(nodes_, spot, *reserved, now_);
+      placed = std::move(reserved);
     }
-    Place({&task, slot, std::move(placed)});
+    return {&task, spot.slot, std::move(placed)};
   }
+
+  void Place(Task& task, const Spot& spot) { Place(SeatFor(task, spot)); }
 
   void Place(Seat seat) {
     nodes_.AddPod(seat.placed, nodes_[seat.slot].name);

@@ -24,14 +24,15 @@ std::optional<Displacement> VictimSearch::Run(
     const Order& order, const Quorum& quorum,
     const std::function<bool(const Resources&)>& quota_allows) {
   Transaction transaction(round_.picker.nodes(), round_.profile, round_.now);
-  const auto choose = [this](const Task& task) {
-    const std::optional<Slot> free = round_.picker.Pick(*task.pod, plugins_);
-    return free ? free : MakeRoom(*task.pod);
+  const auto choose = [this](const Task& task) -> std::optional<Spot> {
+    if (const std::optional<Spot> free = round_.picker.Pick(*task.pod, plugins_)) return free;
+    if (const std::optional<Slot> vacated = MakeRoom(*task.pod)) return Spot{*vacated};
+    return std::nullopt;
   };
   if (!Fill(order, quorum, transaction, choose).Met()) return std::nullopt;
   const std::vector<Seat> seats = transaction.RollBack();
   const Resources need = NeedOf(seats);
-  for (const Candidates::Entry& candidate : candidates_.all) {
+  for (const Victim& candidate : quota_allows(need) ? std::vector<Victim>() : candidates_.All()) {
     if (quota_allows(need)) break;
     const auto shared = [&](const auto& request) {
       return request.first != kPods && need.contains(request.first);
@@ -52,41 +53,39 @@ std::optional<Displacement> VictimSearch::Run(
 
 // Nodes are ranked by arithmetic alone, and then tried for real in that order.
 std::optional<Slot> VictimSearch::MakeRoom(const Pod& pod) {
-  Bitset slots;
-  for (const auto& [slot, victims] : candidates_.by_node) slots.Set(slot);
-  // What no eviction can change: selectors, taints, the job's domain, the size of the node.
-  Explanation why{.considered = slots.Count()};
-  Bitset passing = slots;
-  round_.profile.pipeline.NarrowAll(round_.picker.nodes(), pod, passing, &why);
-  passing = slots;
-  plugins_.NarrowAll(round_.picker.nodes(), pod, passing, &why);
-  for (const Refusal& refusal : why.refusals) {
-    if (!refusal.eviction_could_help) slots -= refusal.candidates;
-  }
+  // Usually the cheapest node serves, so the others are screened only once it has not.
+  std::optional<Bitset> beyond_help;
+  bool first = true;
+  return candidates_.TryCheapestFirst(pod, [&](Slot slot, const std::vector<Victim>& victims) {
+    Bitset one;
+    one.Set(slot);
+    if (!std::exchange(first, false) && !beyond_help)
+      beyond_help = BeyondHelp(pod, candidates_.nodes());
+    const bool hopeless = beyond_help ? beyond_help->Has(slot) : BeyondHelp(pod, one).Has(slot);
+    return !hopeless && Vacate(pod, slot, victims);
+  });
+}
 
-  const NodeTable& nodes = round_.picker.nodes();
-  Shortlister shortlister(nodes, pod);
-  std::vector<std::pair<Slot, Shortlist>> ranked;
-  slots.ForEach([&](Slot slot) {
-    if (auto list = shortlister.For(slot, candidates_.by_node.at(slot)))
-      ranked.emplace_back(slot, *std::move(list));
-  });
-  std::ranges::sort(ranked, {}, [&](const auto& entry) {
-    return std::pair(entry.second.cost, nodes.NameRanks()[entry.first]);
-  });
-  for (const auto& [slot, list] : ranked) {
-    if (Vacate(pod, slot, list.victims)) return slot;
+// What no eviction can change: selectors, taints, the job's domain, the size of the node.
+Bitset VictimSearch::BeyondHelp(const Pod& pod, const Bitset& slots) const {
+  Explanation why;
+  for (const Pipeline<Node>* plugins : {&round_.profile.pipeline, &plugins_}) {
+    Bitset passing = slots;
+    plugins->NarrowAll(round_.picker.nodes(), pod, passing, &why);
   }
-  return std::nullopt;
+  Bitset refused;
+  for (const Refusal& refusal : why.refusals) {
+    if (!refusal.eviction_could_help) refused |= refusal.candidates;
+  }
+  return refused;
 }
 
 // The first choice may be protected, or may leave a card, a port or a neighbour in the way.
-bool VictimSearch::Vacate(const Pod& pod, Slot slot,
-                          const std::vector<Candidates::Entry>& first_choice) {
+bool VictimSearch::Vacate(const Pod& pod, Slot slot, const std::vector<Victim>& first_choice) {
   const size_t first = units_.size();
   const auto fits = [&] { return round_.picker.Fits(pod, slot, plugins_); };
-  for (const auto* list : {&first_choice, &candidates_.by_node.at(slot)}) {
-    for (const Candidates::Entry& candidate : *list) {
+  for (const auto* list : {&first_choice, &candidates_.On(slot)}) {
+    for (const Victim& candidate : *list) {
       if (!Take(candidate) || !fits()) continue;
       Reprieve(first, fits);
       return true;
@@ -96,7 +95,7 @@ bool VictimSearch::Vacate(const Pod& pod, Slot slot,
   return false;
 }
 
-bool VictimSearch::Take(const Candidates::Entry& candidate) {
+bool VictimSearch::Take(const Victim& candidate) {
   Task& task = *candidate.task;
   if (task.lifted) return false;
   Quorum without(task.job->group.get());
@@ -113,10 +112,8 @@ bool VictimSearch::Take(const Candidates::Entry& candidate) {
                            [this](const Task* member) { return IsEvictable(*member, round_.now); }))
     return false;
 
-  std::vector<Task*> earlier = lifted_.tasks();
-  std::ranges::copy_if(gone_.tasks(), std::back_inserter(earlier),
-                       [](const Task* other) { return !other->pod->terminating; });
-  const Sacrifice sacrifice{claimant_, need_, unit.tasks, breaks_gang, earlier};
+  const Sacrifice sacrifice{claimant_,   need_,           unit.tasks,
+                            breaks_gang, lifted_.tasks(), gone_.tasks()};
   if (std::ranges::any_of(guards_, [&](const EvictionGuard& protects) {
         return protects(round_.situation(), sacrifice);
       }))

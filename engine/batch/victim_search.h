@@ -4,9 +4,9 @@
 #include <optional>
 #include <vector>
 
+#include "engine/batch/candidates.h"
 #include "engine/batch/lifted.h"
 #include "engine/batch/round.h"
-#include "engine/batch/shortlist.h"
 
 namespace berth::engine {
 
@@ -25,9 +25,9 @@ struct Displacement {
 class VictimSearch {
  public:
   // `gone` are the pods already lifted because they are leaving.
-  VictimSearch(Round& round, const Job& claimant, const Resources& need,
-               const Candidates& candidates, const std::vector<EvictionGuard>& guards,
-               const Lifted& gone, const Pipeline<Node>& plugins)
+  VictimSearch(Round& round, const Job& claimant, const Resources& need, Candidates& candidates,
+               const std::vector<EvictionGuard>& guards, const Lifted& gone,
+               const Pipeline<Node>& plugins)
       : round_(round),
         claimant_(claimant),
         need_(need),
@@ -50,15 +50,16 @@ class VictimSearch {
   };
 
   std::optional<Slot> MakeRoom(const Pod& pod);
-  bool Vacate(const Pod& pod, Slot slot, const std::vector<Candidates::Entry>& first_choice);
-  bool Take(const Candidates::Entry& candidate);
+  Bitset BeyondHelp(const Pod& pod, const Bitset& slots) const;
+  bool Vacate(const Pod& pod, Slot slot, const std::vector<Victim>& first_choice);
+  bool Take(const Victim& candidate);
   // Puts back each unit from `first` on that `enough` can do without, the most important first.
   void Reprieve(size_t first, const std::function<bool()>& enough);
 
   Round& round_;
   const Job& claimant_;
   const Resources& need_;
-  const Candidates& candidates_;
+  Candidates& candidates_;
   const std::vector<EvictionGuard>& guards_;
   const Lifted& gone_;
   const Pipeline<Node>& plugins_;

@@ -20,7 +20,6 @@ tiers:
         arguments:
           deviceshare.GPUSharingEnable: true
           deviceshare.GPUNumberEnable: true
-          deviceshare.ScheduleWeight: 1
       - name: network-topology-aware
         arguments:
           hypernode.binpack.normal-pod.enable: false

@@ -144,10 +144,9 @@ void AddNodePlugins(Registry& registry, const std::vector<std::string>& accelera
   registry["deviceshare"] = DeviceShare;
   registry["usage"] = Usage;
   registry["packing"] = [accelerators](PluginSettings& settings, Profile& profile) {
-    std::vector<std::string> resources = accelerators;
-    resources.insert(resources.end(), {"volcano.sh/gpu-memory", "volcano.sh/vgpu-number"});
-    auto scorer = MakePackingScorer(std::move(resources), settings.Weight("packing.weight", 1));
-    if (settings.Enabled("NodeOrder")) profile.pipeline.Add(std::move(scorer));
+    profile.packing_weight = settings.Weight("packing.weight", 1) * settings.Enabled("NodeOrder");
+    profile.packed_resources = accelerators;
+    profile.packed_resources.emplace_back("volcano.sh/vgpu-number");
   };
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/container/inlined_vector.h>
+
 #include <memory>
 #include <optional>
 #include <span>
@@ -10,6 +12,28 @@
 #include "engine/node/pod.h"
 
 namespace berth::engine {
+
+// Some whole cards, or part of one.
+struct CardRequest {
+  static constexpr int64_t kWhole = INT64_MAX;
+
+  bool IsWhole() const { return memory == kWhole; }
+
+  int64_t cards = 0;
+  int64_t memory = kWhole;
+};
+
+// A node's cards, where they differ only in how much memory is free.
+struct CardDeck {
+  bool Serves(const CardRequest& request) const {
+    return request.IsWhole() ? request.cards <= whole : request.memory <= most_free;
+  }
+
+  int64_t card_size = 1;
+  int64_t whole = 0;
+  int64_t most_free = 0;
+  absl::InlinedVector<int64_t, 8> free;  // By index.
+};
 
 // A kind of device whose cards pods share, or take by name. It keeps no state: what a node has in
 // use is read from the `cards` of its pods, which come back from their annotations after a restart.
@@ -35,9 +59,19 @@ class Device {
 
   virtual bool IsWantedBy(const PodShape& shape) const = 0;
 
-  // Chooses cards beside those that `residents` use. Empty if the node has none to give.
+  // Chooses cards beside those that `residents` use. Empty if the node has none to give. `advised`
+  // is the card that packing would share, which only a device with decks is told.
   virtual std::optional<Assignment> Assign(const Node& node, std::span<const PodPointer> residents,
-                                           const PodShape& shape) const = 0;
+                                           const PodShape& shape,
+                                           std::optional<int64_t> advised) const = 0;
+
+  // A device whose cards can be told as a deck implements these three. Its nodes are then filtered
+  // without Assign, and packed card by card.
+  virtual bool HasDecks() const { return false; }
+  virtual CardDeck DeckOf(const Node& /*node*/, std::span<const PodPointer> /*residents*/) const {
+    return {};
+  }
+  virtual CardRequest RequestOf(const PodShape& /*shape*/) const { return {}; }
 
   // What the device plugin on the node needs to find on the pod, whose cards are set.
   virtual StringMap Annotations(const Pod& pod, const Node& node, Time now) const = 0;

@@ -19,12 +19,12 @@ class DevicePlugin : public Filter<Node>, public Scorer<Node>, public Reserver {
   void Score(const NodeTable& nodes, const Pod& pod, const Bitset& candidates,
              std::span<int64_t> scores) const override;
   bool Concerns(const Pod& pod) const override { return device_->IsWantedBy(pod.shape); }
-  void Reserve(const NodeTable& nodes, Slot slot, Pod& pod, Time now) const override;
+  void Reserve(const NodeTable& nodes, const Spot& spot, Pod& pod, Time now) const override;
 
  private:
-  std::optional<Device::Assignment> Assign(const NodeTable& nodes, Slot slot,
+  std::optional<Device::Assignment> Assign(const NodeTable& nodes, const Spot& spot,
                                            const Pod& pod) const {
-    return device_->Assign(nodes[slot], nodes.PodsOn(slot), pod.shape);
+    return device_->Assign(nodes[spot.slot], nodes.PodsOn(spot.slot), pod.shape, spot.card);
   }
 
   std::shared_ptr<const Device> device_;

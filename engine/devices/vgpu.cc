@@ -97,7 +97,8 @@ class Vgpu : public Device {
   }
 
   std::optional<Assignment> Assign(const Node& node, std::span<const PodPointer> residents,
-                                   const PodShape& shape) const override {
+                                   const PodShape& shape,
+                                   std::optional<int64_t> /*advised*/) const override {
     std::vector<Card> cards = CardsFor(node, shape.device_options);
     for (const PodPointer& resident : residents) {
       for (const CardUse& use : resident->cards) {

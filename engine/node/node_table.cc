@@ -55,8 +55,13 @@ void NodeTable::RemovePod(const Pod& pod, const std::string& node) {
   DropIfUnused(load);
 }
 
+std::optional<Slot> NodeTable::Find(const std::string& name) const {
+  const auto load = loads_.find(name);
+  return load == loads_.end() ? std::nullopt : load->second.slot;
+}
+
 const NodeTable::Column& NodeTable::column(std::string_view resource) const {
-  const auto found = columns_.find(resource);
+  const auto found = columns_.find(absl::string_view(resource.data(), resource.size()));
   return found == columns_.end() ? zeros_ : found->second;
 }
 

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <absl/container/node_hash_map.h>
+
 #include <cstdint>
 #include <map>
 #include <span>
 #include <string>
+#include <typeindex>
 #include <unordered_map>
 #include <vector>
 
@@ -35,6 +38,9 @@ class NodeTable : public Table<Node> {
   void AddPod(PodPointer pod, const std::string& node);
   void RemovePod(const Pod& pod, const std::string& node);
 
+  // As Table's, in constant time.
+  std::optional<Slot> Find(const std::string& name) const;
+
   // All zeros for a resource that no node has.
   const Column& column(std::string_view resource) const;
   std::span<const PodPointer> PodsOn(Slot slot) const { return slot_loads_[slot]->pods; }
@@ -44,13 +50,22 @@ class NodeTable : public Table<Node> {
   const Totals& capacity() const { return capacity_; }
   size_t NodesWithImage(size_t image) const;
 
+  // Where a plugin, which serves many tables, keeps what it has worked out about this one. There is
+  // one T for each `owner`, made from `arguments` when it is first asked for.
+  template <class T, class... Arguments>
+  T& Memo(const void* owner, const Arguments&... arguments) const {
+    std::shared_ptr<void>& memo = memos_[{owner, typeid(T)}];
+    if (!memo) memo = std::make_shared<T>(arguments...);
+    return *static_cast<T*>(memo.get());
+  }
+
  private:
   struct Load {
     std::optional<Slot> slot;
     std::vector<PodPointer> pods;
     Totals used;
   };
-  using Loads = std::unordered_map<std::string, Load>;
+  using Loads = absl::node_hash_map<std::string, Load>;
 
   void Charge(Load& load, const Resources& requests, int sign);
   static void SetFree(Column& column, const Load& load, const std::string& resource);
@@ -60,11 +75,12 @@ class NodeTable : public Table<Node> {
   bool emptied_;
   Loads loads_;
   std::vector<const Load*> slot_loads_;
-  std::map<std::string, Column, std::less<>> columns_;
+  absl::node_hash_map<std::string, Column> columns_;
   Column zeros_;
   PodIndex index_;
   Totals capacity_;
   std::unordered_map<size_t, size_t> image_counts_;
+  mutable std::map<std::pair<const void*, std::type_index>, std::shared_ptr<void>> memos_;
 };
 
 }  // namespace berth::engine

@@ -5,11 +5,16 @@
 namespace berth::engine {
 
 size_t PodShapeHash::operator()(const PodShape& shape) const {
-  size_t hash = absl::HashOf(shape.requests, shape.tolerations.size(), shape.preferences.size());
-  for (const Selector& selector : shape.selectors) {
+  size_t hash = absl::HashOf(shape.requests, shape.container_devices, shape.device_options);
+  const auto add = [&](const Selector& selector) {
     for (const Requirement& label : selector.labels) hash = absl::HashOf(hash, label.values);
     for (const Requirement& field : selector.attributes) hash = absl::HashOf(hash, field.values);
-  }
+  };
+  for (const Selector& selector : shape.selectors) add(selector);
+  for (const NodePreference& preference : shape.preferences) add(preference.selector);
+  for (const Toleration& toleration : shape.tolerations)
+    hash = absl::HashOf(hash, toleration.key, toleration.value);
+  for (const HostPort& port : shape.host_ports) hash = absl::HashOf(hash, port.port);
   return hash;
 }
 

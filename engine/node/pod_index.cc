@@ -19,8 +19,9 @@ std::set<Label> Choices(const Requirement& requirement) {
 
 template <class Action>
 void PodIndex::ForEachBucketOf(const Pod& pod, const Action& act) {
-  act(by_label_, Label());
-  for (const auto& [key, value] : pod.labels) act(by_label_, Label(key, value));
+  for (const auto& [key, value] : pod.labels) {
+    if (indexed_keys_.contains(key)) act(by_label_, Label(key, value));
+  }
   const auto file_terms = [&](Buckets& buckets, const std::vector<AffinityTerm>& terms) {
     for (const AffinityTerm& term : terms) {
       const auto& required = term.pods.labels;
@@ -37,10 +38,12 @@ void PodIndex::ForEachBucketOf(const Pod& pod, const Action& act) {
 }
 
 void PodIndex::Add(const Pod& pod, const std::string& node) {
+  all_[&pod] = &node;
   ForEachBucketOf(pod, [&](Buckets& buckets, const Label& label) { buckets[label][&pod] = &node; });
 }
 
 void PodIndex::Remove(const Pod& pod) {
+  all_.erase(&pod);
   ForEachBucketOf(pod, [&](Buckets& buckets, const Label& label) {
     const auto bucket = buckets.try_emplace(label).first;
     bucket->second.erase(&pod);
@@ -54,6 +57,14 @@ void PodIndex::Visit(const Buckets& buckets, const Label& label, const Visitor& 
   for (const auto& [pod, node] : bucket->second) visit(*pod, *node);
 }
 
+void PodIndex::IndexKey(const std::string& key) const {
+  if (!indexed_keys_.insert(key).second) return;
+  for (const auto& [pod, node] : all_) {
+    if (const auto label = pod->labels.find(key); label != pod->labels.end())
+      by_label_[*label][pod] = node;
+  }
+}
+
 void PodIndex::ForEachMatching(const Selector& selector, const Visitor& visit) const {
   const auto size = [this](const std::set<Label>& labels) {
     size_t pods = 0;
@@ -64,16 +75,20 @@ void PodIndex::ForEachMatching(const Selector& selector, const Visitor& visit) c
     }
     return pods;
   };
-  std::set<Label> narrowest{Label()};
+  std::optional<std::set<Label>> narrowest;
   for (const Requirement& requirement : selector.labels) {
-    if (auto choices = Choices(requirement); size(choices) < size(narrowest)) {
+    if (requirement.op != Requirement::Operator::kIn) continue;
+    IndexKey(requirement.key);
+    if (auto choices = Choices(requirement); !narrowest || size(choices) < size(*narrowest))
       narrowest = std::move(choices);
-    }
   }
-  for (const Label& label : narrowest) {
-    Visit(by_label_, label, [&](const Pod& pod, const std::string& node) {
-      if (selector.Matches(pod.labels)) visit(pod, node);
-    });
+  const Visitor visit_if_matching = [&](const Pod& pod, const std::string& node) {
+    if (selector.Matches(pod.labels)) visit(pod, node);
+  };
+  if (narrowest) {
+    for (const Label& label : *narrowest) Visit(by_label_, label, visit_if_matching);
+  } else {
+    for (const auto& [pod, node] : all_) visit_if_matching(*pod, *node);
   }
 }
 

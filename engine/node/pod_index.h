@@ -1,6 +1,7 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 
 #include <functional>
 #include <string>
@@ -36,15 +37,20 @@ class PodIndex {
 
  private:
   using Label = std::pair<std::string, std::string>;
-  using Buckets = absl::flat_hash_map<Label, absl::flat_hash_map<const Pod*, const std::string*>>;
+  using Bucket = absl::flat_hash_map<const Pod*, const std::string*>;
+  using Buckets = absl::flat_hash_map<Label, Bucket>;
 
   template <class Action>
   void ForEachBucketOf(const Pod& pod, const Action& act);
   static void Visit(const Buckets& buckets, const Label& label, const Visitor& visit);
   static void VisitAny(const Buckets& buckets, const StringMap& labels, const Visitor& visit);
+  void IndexKey(const std::string& key) const;
 
+  Bucket all_;
+  // Only under the keys that some selector has asked about: most labels are never searched.
+  mutable absl::flat_hash_set<std::string> indexed_keys_;
+  mutable Buckets by_label_;
   // The empty label's bucket stands for any label.
-  Buckets by_label_;
   Buckets by_aversion_;
   Buckets by_interest_;
   Buckets by_group_;

@@ -31,16 +31,4 @@ Bitset CountedNodes(const NodeTable& nodes, const Pod& pod, const SpreadConstrai
   return counted;
 }
 
-std::vector<int64_t> PodsByDomain(const NodeTable& nodes, const Pod& pod,
-                                  const SpreadConstraint& constraint, const Bitset& counted) {
-  const LabelColumn& column = nodes.labels()[constraint.topology_key];
-  std::vector<int64_t> pods(column.IdLimit());
-  if (constraint.pods.labels.empty()) return pods;  // Kubernetes counts nothing for these.
-  nodes.pods().ForEachMatching(constraint.pods, [&](const Pod& other, const std::string& node) {
-    if (other.ns != pod.ns || other.terminating) return;
-    if (const auto slot = nodes.Find(node); slot && counted.Has(*slot)) ++pods[column[*slot]];
-  });
-  return pods;
-}
-
 }  // namespace berth::engine

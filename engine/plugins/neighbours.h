@@ -18,8 +18,4 @@ bool Concerns(const Store<Namespace>& namespaces, const AffinityTerm& term, cons
 Bitset CountedNodes(const NodeTable& nodes, const Pod& pod, const SpreadConstraint& constraint,
                     std::span<const SpreadConstraint> required);
 
-// The matching pods on `counted` nodes, indexed by the id of their topology domain.
-std::vector<int64_t> PodsByDomain(const NodeTable& nodes, const Pod& pod,
-                                  const SpreadConstraint& constraint, const Bitset& counted);
-
 }  // namespace berth::engine

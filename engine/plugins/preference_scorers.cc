@@ -29,13 +29,16 @@ class SoftTaintScorer : public Scorer<Node> {
 
   void Score(const NodeTable& nodes, const Pod& pod, const Bitset& candidates,
              std::span<int64_t> scores) const override {
-    (candidates - nodes.tainted()).ForEach([&](Slot slot) {
-      scores[slot] += weight_ * kNodeScoreRange;
-    });
-    (candidates & nodes.tainted()).ForEach([&](Slot slot) {
+    const int64_t full = weight_ * kNodeScoreRange;
+    const Bitset& tainted = nodes.tainted();
+    candidates.ForEach([&](Slot slot) {
+      if (!tainted.Has(slot)) {
+        scores[slot] += full;
+        return;
+      }
       const int64_t unwelcome = std::ranges::count_if(
           nodes[slot].taints, [&](const Taint& taint) { return !pod.Tolerates(taint); });
-      scores[slot] += weight_ * kNodeScoreRange / (1 + unwelcome);
+      scores[slot] += full / (1 + unwelcome);
     });
   }
 

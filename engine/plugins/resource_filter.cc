@@ -11,16 +11,25 @@ class ResourceFilter : public Filter<Node> {
     const Bitset offered = why ? candidates : Bitset();
     for (const auto& request : pod.shape.requests) {
       const NodeTable::Column& column = nodes.column(request.first);
-      const auto enough = [&](Slot slot) { return column.free[slot] >= request.second; };
-      candidates.KeepIf(enough);
-      if (!why) continue;
+      const auto enough = [free = column.free.data(), wanted = request.second](Slot slot) {
+        return free[slot] >= wanted;
+      };
+      if (!why) {
+        candidates.KeepIf(enough);
+        continue;
+      }
       Refusal refusal{"resources", Refusal::Reason::kShort, request.first, request.second};
-      offered.ForEach([&](Slot slot) {
-        if (enough(slot)) return;
-        refusal.candidates.Set(slot);
-        refusal.free = std::max(refusal.free, column.free[slot]);
-        refusal.eviction_could_help |= column.allocatable[slot] >= request.second;
+      refusal.candidates = offered;
+      refusal.candidates.KeepIf(std::not_fn(enough));
+      int64_t most_free = 0;
+      int64_t largest = 0;
+      refusal.candidates.ForEach([&](Slot slot) {
+        most_free = std::max(most_free, column.free[slot]);
+        largest = std::max(largest, column.allocatable[slot]);
       });
+      refusal.free = most_free;
+      refusal.eviction_could_help = largest >= request.second;
+      candidates -= refusal.candidates;
       why->Add(std::move(refusal));
     }
   }

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "engine/plugins/domain_tally.h"
 #include "engine/plugins/neighbours.h"
 #include "engine/plugins/node_scorers.h"
 
@@ -61,15 +62,14 @@ class SpreadScorer : public Scorer<Node> {
     std::vector<double> crowding(nodes.SlotLimit());
     for (const SpreadConstraint& constraint : ConstraintsOf(pod)) {
       const LabelColumn& column = nodes.labels()[constraint.topology_key];
-      const auto pods = PodsByDomain(nodes, pod, constraint,
-                                     CountedNodes(nodes, pod, constraint, pod.preferred_spread));
+      const DomainTally& tally = DomainTally::Of(nodes, pod, constraint, pod.preferred_spread);
       // A pod more in one domain matters the more, the more domains there are to choose from.
       Bitset domains;
       scored.ForEach([&](Slot slot) { domains.Set(column[slot]); });
       const double each = std::log(static_cast<double>(domains.Count()) + 2);
       scored.ForEach([&](Slot slot) {
         if (column[slot] == LabelColumn::kAbsent) return;
-        crowding[slot] += static_cast<double>(pods[column[slot]]) * each +
+        crowding[slot] += static_cast<double>(tally.PodsIn(column[slot])) * each +
                           static_cast<double>(constraint.max_skew - 1);
       });
     }

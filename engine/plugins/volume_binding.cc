@@ -56,8 +56,9 @@ void VolumeBinding::Narrow(const NodeTable& nodes, const Pod& pod, Bitset& candi
   KeepOnly(served, kPlugin, "without enough volumes for all its claims", candidates, why);
 }
 
-void VolumeBinding::Reserve(const NodeTable& nodes, Slot slot, Pod& pod, Time /*now*/) const {
-  pod.volume_choices = Choose(UnboundClaims(nodes, pod), slot).value();
+void VolumeBinding::Reserve(const NodeTable& nodes, const Spot& spot, Pod& pod,
+                            Time /*now*/) const {
+  pod.volume_choices = Choose(UnboundClaims(nodes, pod), spot.slot).value();
 }
 
 std::string VolumeBinding::Obstacle(const NodeTable& nodes, const Pod& pod,

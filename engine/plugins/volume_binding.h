@@ -23,7 +23,7 @@ class VolumeBinding : public Filter<Node>, public Reserver {
               Explanation* why) const override;
 
   bool Concerns(const Pod& pod) const override { return !pod.volume_claims.empty(); }
-  void Reserve(const NodeTable& nodes, Slot slot, Pod& pod, Time now) const override;
+  void Reserve(const NodeTable& nodes, const Spot& spot, Pod& pod, Time now) const override;
 
  private:
   // The ways in which one unbound claim could be served.

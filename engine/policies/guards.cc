@@ -25,8 +25,13 @@ EvictionGuard GuardDisruptionBudgets(Stores& stores) {
                !budget.disrupted.contains(pod.name);
       };
       const int64_t now_going = std::ranges::count_if(sacrifice.pods, covered);
-      protects |= now_going > 0 &&
-                  now_going + std::ranges::count_if(sacrifice.earlier, covered) > budget.allowed;
+      // The budget's status already counts the pods that are terminating.
+      const auto uncounted = [&](const Task* task) {
+        return !task->pod->terminating && covered(task);
+      };
+      protects |= now_going > 0 && now_going + std::ranges::count_if(sacrifice.earlier, covered) +
+                                           std::ranges::count_if(sacrifice.leaving, uncounted) >
+                                       budget.allowed;
       // The API server evicts no pod that is under two budgets.
       for (const Task* task : sacrifice.pods) protects |= covered(task) && ++covering[task] > 1;
     });
