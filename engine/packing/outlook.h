@@ -13,6 +13,8 @@ namespace berth::engine {
 // to read however many shapes the mix has. Amounts of accelerator are in cards.
 class Outlook {
  public:
+  static constexpr int64_t kMostCards = 64;  // Pods that ask for more are left out.
+
   // What a node has left.
   struct Room {
     double cpu = 0;
@@ -40,7 +42,6 @@ class Outlook {
   static constexpr double kUnfed = 0.75;
   static constexpr double kShutOut = 0.35;
   static constexpr double kOddCards = 0.06;
-  static constexpr int64_t kMostCards = 64;
 
   struct Taker;
 

@@ -31,6 +31,9 @@ double OneOver(int64_t amount) { return amount > 0 ? 1 / static_cast<double>(amo
 bool Packer::Relearn() {
   if (!learns_ || edition_ == mix_.edition()) return false;
   edition_ = mix_.edition();
+  Digest present(mix_);
+  if (!present.DiffersFrom(learned_from_)) return false;
+  learned_from_ = std::move(present);
   std::ranges::fill(marks_, Mark());
   outlooks_.clear();
   return true;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/devices/decks.h"
+#include "engine/packing/digest.h"
 #include "engine/packing/outlook.h"
 #include "engine/plugin.h"
 
@@ -87,6 +88,7 @@ class Packer : public Scorer<Node> {
   const bool learns_;
   const int64_t weight_;
   uint64_t edition_ = 0;
+  Digest learned_from_;
 
   mutable uint64_t layout_ = 0;
   mutable const NodeTable::Column* cpu_ = nullptr;
