@@ -115,6 +115,32 @@ def test_someone_elses_object_is_left_alone_by_create_once(works, cluster):
     assert cluster.get("ConfigMap", "default/taken")["data"] == {"owner": "them"}
 
 
+def test_a_pod_never_runs_with_someone_elses_settings(works, cluster):
+    cluster.create(settings("clash", owner="them"))
+    account = new("ServiceAccount", "default/clash", annotations=ONCE)
+    works.deliver("clash", pod("default/clash", ONCE, serviceAccountName="clash"),
+                  settings("harmless", ONCE), settings("clash", ONCE), account, applied="False")
+    assert [works.reason("clash", "Applied", index) for index in range(3)] == [
+        "HeldBack", "HeldBack", "AlreadyExists"]
+    assert not cluster.get("Pod", "default/clash")
+    assert not cluster.get("ConfigMap", "default/harmless")
+    cluster.delete("ConfigMap", "default/clash")
+    works.await_condition("clash", "Applied", "True")
+    assert cluster.get("Pod", "default/clash")
+
+
+@pytest.mark.parametrize("name, faulty, reason", [
+    ("invalid", pod("default/b", ONCE, containers=[]), "Invalid"),
+    ("mistyped", pod("default/b", ONCE, containers="main"), "Invalid"),
+    ("forbidden", pod("strict/b", ONCE, hostNetwork=True), "AppliedManifestFailed"),
+    ("unserved", new("Widget", "default/b", annotations=ONCE), "AppliedManifestFailed")])
+def test_nothing_is_created_once_while_a_later_manifest_fails(works, cluster, name, faulty, reason):
+    works.deliver(name, pod(f"default/{name}", ONCE), faulty, applied="False")
+    assert [works.reason(name, "Applied", index) for index in range(2)] == ["HeldBack", reason]
+    assert not cluster.get("Pod", f"default/{name}")
+    works.delete(name)
+
+
 def test_a_deleted_work_waits_for_terminating_pods(works, cluster):
     works.deliver("slow", pod("default/slow", ONCE, nodeName="a"),
                   new("Job", "default/slow", annotations=ONCE,

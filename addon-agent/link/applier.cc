@@ -48,6 +48,38 @@ Delivery* Settled(Deliveries& deliveries, const kube::Ref& ref, const v1::Work& 
                                                                               : nullptr;
 }
 
+std::vector<const Target*> YetToCreateOnce(const std::map<size_t, Target>& targets,
+                                           Deliveries& deliveries, const v1::Work& work) {
+  std::vector<const Target*> pending;
+  for (const auto& [index, target] : targets) {
+    if (target.policy.strategy == Strategy::kCreateOnce &&
+        Settled(deliveries, target.ref, work) == nullptr) {
+      pending.push_back(&target);
+    }
+  }
+  return pending;
+}
+
+// A job that has come and gone is in nobody's way, unlike a ConfigMap that has.
+bool HoldsOthersBack(const Target& target, const v1::ManifestReport& report) {
+  if (target.policy.strategy != Strategy::kCreateOnce) return false;
+  const auto vanished = [](const v1::Condition& found) { return found.reason() == "Vanished"; };
+  return !report.problem().empty() ||
+         (IsPrerequisite(target.manifest) && std::ranges::any_of(report.conditions(), vanished));
+}
+
+// For the manifest's Applied condition. Empty for the general one.
+const char* ReasonOf(const Status& status, const ObjectPolicy& policy) {
+  if (absl::IsAlreadyExists(status)) return "AlreadyExists";
+  if (absl::IsAborted(status) && !policy.force) return "ApplyConflict";
+  if (absl::IsFailedPrecondition(status) && policy.strategy == Strategy::kCreateOnce) {
+    return "HeldBack";
+  }
+  // The code alone also stands for other answers, and for the link's own objections.
+  const std::string message = Message(status);
+  return message.ends_with("(HTTP 400)") || message.ends_with("(HTTP 422)") ? "Invalid" : "";
+}
+
 // An object that has completed for a work stays so, and is not run again.
 void NoteCompletion(const Target& target, const Json& state, const v1::Work& work,
                     Deliveries& deliveries) {
@@ -76,6 +108,7 @@ Applier::Pass Applier::Apply(const v1::Work& work) {
   std::map<size_t, Target> targets;
   std::set<ObjectId> wanted;
   std::vector<kube::Ref> refs;
+  const Json* unplaced_once = nullptr;
   for (const Json& manifest : manifests.Items()) {
     const auto index = static_cast<size_t>(pass.report.manifests_size());
     v1::ManifestReport& result = *pass.report.add_manifests();
@@ -85,6 +118,7 @@ Applier::Pass Applier::Apply(const v1::Work& work) {
     if (!ref.ok()) {
       result.set_problem(Message(ref.status()));
       Add(result, {"Available", false, "ResourceNotAvailable", ""});
+      if (IsCreateOnce(manifest)) unplaced_once = &manifest;
       continue;
     }
     result.set_resource(ref->kind.plural);
@@ -96,14 +130,17 @@ Applier::Pass Applier::Apply(const v1::Work& work) {
   Memory& memory = MemoryOf(work);
   Deliveries deliveries = ledger_.Of(work.name());
   ObjectWriter writer(client_, ledger_, work.name(), work.uid(), manifests, deliveries);
+  OnceGate gate(writer, YetToCreateOnce(targets, deliveries, work));
+  if (unplaced_once != nullptr) gate.Close(*unplaced_once);
   for (const size_t index : ApplyOrder(manifests)) {
     const auto found = targets.find(index);
     if (found == targets.end()) continue;
     const Target& target = found->second;
     Sighting& sighting = memory.sightings[ObjectId::Of(target.ref)];
     if (!sighting.version || sighting.version != watch_.VersionOf(target.ref)) {
-      Visit(target, {work, deliveries, writer}, sighting);
+      Visit(target, {work, deliveries, writer, gate}, sighting);
     }
+    if (HoldsOthersBack(target, sighting.report)) gate.Close(target.manifest);
     if (!sighting.version) pass.revisit = kRepairGap;
     pass.report.mutable_manifests(static_cast<int>(index))->MergeFrom(sighting.report);
   }
@@ -160,8 +197,7 @@ void Applier::Visit(const Target& target, const Context& context, Sighting& sigh
   }
   const Status status = Converge(target, context, sighting, *live);
   report.set_problem(Message(status));
-  if (absl::IsAlreadyExists(status)) report.set_problem_reason("AlreadyExists");
-  if (absl::IsAborted(status) && !target.policy.force) report.set_problem_reason("ApplyConflict");
+  report.set_problem_reason(ReasonOf(status, target.policy));
   Observe(target, context, *live, report);
 }
 
@@ -175,6 +211,7 @@ Status Applier::Converge(const Target& target, const Context& context, Sighting&
       live = {};
       return Error(Code::kAlreadyExists, "exists already, and this work did not create it");
     }
+    BERTH_TRY(context.gate.Admit(target));
     BERTH_ASSIGN(live, context.writer.Create(target));
     sighting.version = VersionOf(live);
     return {};

@@ -7,6 +7,7 @@
 
 #include "addon-agent/link/object_watch.h"
 #include "addon-agent/link/object_writer.h"
+#include "addon-agent/link/once_gate.h"
 #include "addon-agent/link/remover.h"
 #include "api/fleet.pb.h"
 
@@ -52,6 +53,7 @@ class Applier {
     const v1::Work& work;
     Deliveries& deliveries;
     ObjectWriter& writer;
+    OnceGate& gate;
   };
 
   Memory& MemoryOf(const v1::Work& work);

@@ -36,8 +36,8 @@ bool WasRefused(const Status& status) {
 
 Result<Json> ObjectWriter::Create(const Target& target) {
   const auto& [manifest, ref, policy] = target;
-  if (!ref.ns.empty()) BERTH_TRY(PrepareNamespace(ref.ns));
   if (policy.strategy == ObjectPolicy::Strategy::kCreateOnce) return CreateOnce(target);
+  if (!ref.ns.empty()) BERTH_TRY(PrepareNamespace(ref.ns));
 
   Delivery& delivery = deliveries_[ObjectId::Of(ref)];
   if (delivery.mark.empty() || !delivery.uid.empty()) delivery = {RandomHex(8), "", policy.orphan};
@@ -58,15 +58,17 @@ Result<Json> ObjectWriter::Create(const Target& target) {
   return std::move(applied.object);
 }
 
+Status ObjectWriter::Try(const Target& target) {
+  const kube::Ref& ref = target.ref;
+  if (!ref.ns.empty()) BERTH_TRY(PrepareNamespace(ref.ns));
+  const std::string path = kube::Ref{ref.kind, ref.ns}.Path() + "?dryRun=All";
+  return client_.Send({"POST", path, Prepare(target.manifest, ref, RandomHex(8)).Dump()}).status();
+}
+
 Result<Json> ObjectWriter::CreateOnce(const Target& target) {
   const kube::Ref& ref = target.ref;
   const std::string mark = RandomHex(8);
   const Json marked = Prepare(target.manifest, ref, mark);
-  // An unanswered request uses up the one creation, so a trial first finds a server or a webhook
-  // that is down.
-  const std::string trial = kube::Ref{ref.kind, ref.ns}.Path() + "?dryRun=All";
-  BERTH_TRY(client_.Send({"POST", trial, marked.Dump()}).status());
-
   const ObjectId id = ObjectId::Of(ref);
   deliveries_[id] = {mark, "", target.policy.orphan, work_uid_, /*once=*/true};
   const Status recorded = ledger_.Save(work_, deliveries_);

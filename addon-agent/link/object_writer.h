@@ -26,6 +26,10 @@ class ObjectWriter {
         manifests_(manifests),
         deliveries_(deliveries) {}
 
+  // Makes the object's namespace, and asks whether the server would create the object. It must come
+  // before a creation that happens once, which a request without an answer uses up.
+  Status Try(const Target& target);
+
   // Each returns the object as the server then has it.
   Result<Json> Create(const Target& target);
   Result<Json> Update(const Target& target, const Json& live);

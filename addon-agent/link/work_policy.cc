@@ -13,6 +13,15 @@
 namespace berth::addon_agent {
 namespace {
 
+constexpr auto kPrerequisites = std::to_array<std::string_view>(
+    {"CustomResourceDefinition", "Namespace", "PriorityClass", "ServiceAccount", "ClusterRole",
+     "Role", "ClusterRoleBinding", "RoleBinding", "ConfigMap", "Secret", "Service",
+     "PersistentVolumeClaim", "PodGroup"});
+
+size_t RankOf(const Json& manifest) {
+  return std::ranges::find(kPrerequisites, manifest["kind"].Text()) - kPrerequisites.begin();
+}
+
 bool Identifies(const Json& rule, const kube::Ref& ref) {
   const auto matches = [&](const char* field, const std::string& value) {
     return fnmatch(rule[field].Text().c_str(), value.c_str(), 0) == 0;
@@ -123,22 +132,13 @@ std::vector<std::string> IgnoredFields(const Json& spec) {
   return fields;
 }
 
+bool IsPrerequisite(const Json& manifest) { return RankOf(manifest) < kPrerequisites.size(); }
+
 std::vector<size_t> ApplyOrder(const Json& manifests) {
-  constexpr std::array<std::string_view, 10> kFirst{"CustomResourceDefinition",
-                                                    "Namespace",
-                                                    "PriorityClass",
-                                                    "ServiceAccount",
-                                                    "ClusterRole",
-                                                    "Role",
-                                                    "ClusterRoleBinding",
-                                                    "RoleBinding",
-                                                    "ConfigMap",
-                                                    "Secret"};
   std::vector<size_t> order(manifests.Items().size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](size_t index) {
-    return std::ranges::find(kFirst, manifests.Items()[index]["kind"].Text()) - kFirst.begin();
-  });
+  std::ranges::stable_sort(order, {},
+                           [&](size_t index) { return RankOf(manifests.Items()[index]); });
   return order;
 }
 

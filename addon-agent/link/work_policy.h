@@ -40,7 +40,10 @@ Status CheckSupported(const Json& spec);
 // The fields that the link leaves aside without harm.
 std::vector<std::string> IgnoredFields(const Json& spec);
 
-// Indices of the manifests: CRDs first, then what workloads depend on, then the rest.
+// Whether it is of a kind that workloads depend on.
+bool IsPrerequisite(const Json& manifest);
+
+// Indices of the manifests: CRDs first, then the other prerequisites, then the rest.
 std::vector<size_t> ApplyOrder(const Json& manifests);
 
 }  // namespace berth::addon_agent
