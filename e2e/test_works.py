@@ -184,6 +184,15 @@ def test_read_only_reports_and_never_writes(works, cluster):
     assert cluster.get("ConfigMap", "default/peeked")
 
 
+def test_a_read_only_work_does_not_keep_anothers_object(works, cluster):
+    works.deliver("maker", settings("made"))
+    works.deliver("reader", settings("made"), manifestConfigs=[config(
+        "", "configmaps", "made", updateStrategy={"type": "ReadOnly"})])
+    works.delete("maker")
+    works.await_gone("maker")
+    assert not cluster.get("ConfigMap", "default/made")
+
+
 def applying(resource, name, group="", **options):
     strategy = {"type": "ServerSideApply", "serverSideApply": options}
     return {"manifestConfigs": [config(group, resource, name, updateStrategy=strategy)]}
@@ -215,6 +224,16 @@ def test_ignored_fields_are_left_to_the_cluster(works, cluster):
     assert live() == (5, "local")
     works.deliver("scaled", replica_set("scaled", 3, "main:2"))
     assert live() == (5, "main:2")
+
+
+def test_a_key_dropped_from_string_data_leaves_the_secret(works, cluster):
+    options = applying("secrets", "keys", force=True, ignoreFields=[
+        {"condition": "OnSpokePresent", "jsonPaths": [".stringData.rotated"]}])
+    first = {"kept": "1", "rotated": "1"}
+    works.deliver("keys", new("Secret", "default/keys", stringData=first | {"old": "1"}), **options)
+    cluster.patch("Secret", "default/keys", stringData={"rotated": "2"})
+    works.deliver("keys", new("Secret", "default/keys", stringData=first))
+    assert cluster.get("Secret", "default/keys")["data"] == {"kept": "MQ==", "rotated": "Mg=="}
 
 
 def test_selected_objects_are_orphaned(works, cluster):

@@ -219,6 +219,7 @@ Status Applier::Converge(const Target& target, const Context& context, Sighting&
 
   Delivery& delivery = context.deliveries[ObjectId::Of(target.ref)];
   delivery.orphan = target.policy.orphan;
+  delivery.read_only = strategy == Strategy::kReadOnly;
   if (!live.IsNull() && delivery.Created(live)) delivery.uid = api::Uid(live);
   if (settled != nullptr) {
     if (delivery.once && !delivery.Created(live)) live = {};
@@ -229,7 +230,8 @@ Status Applier::Converge(const Target& target, const Context& context, Sighting&
   delivery = {.mark = delivery.mark,
               .uid = delivery.uid,
               .orphan = delivery.orphan,
-              .applied_hash = delivery.applied_hash};
+              .applied_hash = delivery.applied_hash,
+              .read_only = delivery.read_only};
 
   if (strategy == Strategy::kReadOnly) {
     if (live.IsNull()) return Invalid("is ReadOnly, and does not exist");

@@ -20,6 +20,7 @@ Json Encode(const Deliveries& deliveries) {
                                {"uid", delivery.uid},
                                {"orphan", delivery.orphan}});
     if (!delivery.applied_hash.empty()) item.At("appliedHash") = delivery.applied_hash;
+    if (delivery.read_only) item.At("readOnly") = true;
     if (delivery.settled_for.empty()) continue;
     item.At("settledFor") = delivery.settled_for;
     item.At("once") = delivery.once;
@@ -36,10 +37,10 @@ Deliveries Decode(const std::string& text) {
   for (const Json& item : objects.Items()) {
     const ObjectId id{item["group"].Text(), item["kind"].Text(), item["namespace"].Text(),
                       item["name"].Text()};
-    deliveries[id] = {item["mark"].Text(),     item["uid"].Text(),
-                      item["orphan"].IsTrue(), item["settledFor"].Text(),
-                      item["once"].IsTrue(),   item["complete"].IsTrue(),
-                      item["feedback"],        item["appliedHash"].Text()};
+    deliveries[id] = {
+        item["mark"].Text(),       item["uid"].Text(),         item["orphan"].IsTrue(),
+        item["settledFor"].Text(), item["once"].IsTrue(),      item["complete"].IsTrue(),
+        item["feedback"],          item["appliedHash"].Text(), item["readOnly"].IsTrue()};
   }
   return deliveries;
 }
@@ -99,7 +100,8 @@ std::vector<std::string> Ledger::Works() const {
 std::string Ledger::Sharer(const std::string& work, const ObjectId& id) const {
   for (const auto& [other, deliveries] : records_) {
     const auto found = deliveries.find(id);
-    if (other != work && found != deliveries.end() && !found->second.once) return other;
+    if (other == work || found == deliveries.end()) continue;
+    if (!found->second.once && !found->second.read_only) return other;
   }
   return "";
 }

@@ -42,6 +42,7 @@ struct Delivery {
   bool complete = false;
   Json feedback;             // The last values read from a settled object.
   std::string applied_hash;  // Of the manifest last applied, if it has ignoreFields.
+  bool read_only = false;
 };
 
 using Deliveries = std::map<ObjectId, Delivery>;

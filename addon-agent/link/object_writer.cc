@@ -8,9 +8,30 @@
 namespace berth::addon_agent {
 namespace {
 
+// The server moves stringData into data, where no apply owns the keys and so none can drop them.
+void FoldStringData(Json& secret) {
+  const Json texts = secret["stringData"];
+  for (const auto& [key, text] : texts.Members()) {
+    if (text.kind() != Json::Kind::kString) continue;  // The server names the mistake.
+    secret.At("data").At(key) = ToBase64(text.Text());
+    secret.At("stringData").Erase(key);
+  }
+  if (secret["stringData"].Empty()) secret.Erase("stringData");
+}
+
+// So that ignoreFields may name a Secret's key as its manifest does.
+Json WithStringData(Json live, const kube::Ref& ref) {
+  if (!ObjectId::Of(ref).Is(api::kSecret)) return live;
+  for (const auto& [key, encoded] : live["data"].Map()) {
+    live.At("stringData").At(key) = FromBase64(encoded).value_or("");
+  }
+  return live;
+}
+
 // Dropping the server's own fields lets a manifest be pasted from `kubectl get -o yaml`.
 Json Prepare(Json manifest, const kube::Ref& ref, const std::string& mark) {
   manifest.Erase("status");
+  if (ObjectId::Of(ref).Is(api::kSecret)) FoldStringData(manifest);
   Json& metadata = manifest.At("metadata");
   for (const char* field :
        {"uid", "resourceVersion", "creationTimestamp", "generation", "managedFields"}) {
@@ -85,8 +106,9 @@ Result<Json> ObjectWriter::Update(const Target& target, const Json& live) {
   const auto& [manifest, ref, policy] = target;
   Delivery& delivery = deliveries_[ObjectId::Of(ref)];
   const std::string hash = HashOf(target);
-  BERTH_ASSIGN(Json wanted, KeepIgnoredFields(policy.ignore_fields, manifest, live,
-                                              hash == delivery.applied_hash));
+  BERTH_ASSIGN(Json wanted,
+               KeepIgnoredFields(policy.ignore_fields, manifest, WithStringData(live, ref),
+                                 hash == delivery.applied_hash));
   wanted = Prepare(std::move(wanted), ref, api::Annotation(live, Delivery::kMarkAnnotation));
   Json& metadata = wanted.At("metadata");
   // Fails if the object has just gone, rather than create one that is not on record.
