@@ -4,6 +4,7 @@
 
 #include "api/feeds.h"
 #include "api/inventory_entries.h"
+#include "api/workload.h"
 #include "engine/fleet/idle_scores.h"
 
 namespace berth::api {
@@ -24,6 +25,12 @@ Status SetObject(engine::Store<T>& store, const Kind& kind, const Entry& entry,
   }
   store.Set(entry.key(), std::move(decoded));
   return {};
+}
+
+bool HasFallen(const engine::Resources& before, const engine::Resources& after) {
+  return std::ranges::any_of(before, [&](const auto& entry) {
+    return engine::AmountOf(after, entry.first) < entry.second;
+  });
 }
 
 }  // namespace
@@ -114,11 +121,11 @@ Status Inventory::Enter(const Entry& entry) {
     return {};
   }
   if (entry.has_queue_use()) {
-    const engine::Resources use = DecodeAmounts(entry.queue_use().amounts());
-    report_.easings += std::ranges::any_of(report_.queue_use[key], [&](const auto& before) {
-      return engine::AmountOf(use, before.first) < before.second;
-    });
-    report_.queue_use[key] = use;
+    const engine::QueueUse use{DecodeAmounts(entry.queue_use().allocated()),
+                               DecodeAmounts(entry.queue_use().promised())};
+    const engine::QueueUse before = std::exchange(report_.queue_use[key], use);
+    report_.easings +=
+        HasFallen(before.allocated, use.allocated) || HasFallen(before.promised, use.promised);
     if (entry.gone()) report_.queue_use.erase(key);
     return {};
   }
@@ -126,6 +133,7 @@ Status Inventory::Enter(const Entry& entry) {
   ++report_.easings;
   switch (entry.value_case()) {
     case Entry::kNode:
+      if (key.empty() || key.starts_with('/')) return Invalid("is not the name of a node");
       if (entry.gone()) {
         report_.nodes.Remove(key);
       } else {

@@ -10,9 +10,6 @@
 
 namespace berth::api {
 
-// Ties a pod to the Placement or FleetJob that its room was reserved for.
-inline constexpr const char* kClaimLabel = "berth.sh/placement";
-
 // The key of the claim that a pod is labelled with: "NAME" for one in the pod's own namespace, else
 // "NAMESPACE_NAME". Empty if it has none.
 std::string ClaimOf(const engine::Pod& pod);

@@ -140,18 +140,22 @@ Result<engine::WaitingJob> DecodeWaitingEntry(const v1::WaitingEntry& entry) {
   }
   if (gang.sets.empty()) return Invalid("a waiting job has no pods");
   if (entry.pod_group().empty()) {
-    // One job whose pods start one by one costs less to try than as many jobs.
     const engine::Pod& pod = gang.sets.front().pod;
-    gang.group = {.created = pod.created,
-                  .annotations = {{engine::kMultisliceAnnotation, "true"}},
-                  .queue = pod.queue.empty() ? engine::kDefaultQueue : pod.queue};
+    gang.group = engine::GroupOfLoners(pod.ns, pod.name, pod.queue);
+    gang.group.created = pod.created;
   } else {
     BERTH_ASSIGN(const Json group, Json::Parse(entry.pod_group()));
     Status shows_as_obstacle;
     gang.group = DecodePodGroup(group, shows_as_obstacle);
   }
+  if (gang.group.ns.empty() || gang.group.name.empty()) return Invalid("a waiting job has no name");
   for (const auto& started : entry.started())
     gang.CountStarted(started.role(), Sane(started.count()));
+  for (const auto& foothold : entry.footholds()) {
+    if (gang.footholds.size() == engine::GangSpec::kMostFootholds) break;
+    for (const std::string& resource : foothold.resources())
+      gang.footholds[foothold.node()][resource] = 0;
+  }
   workload.SetAsideUndecidable();
   return engine::WaitingJob{entry.claim(),
                             std::make_shared<const engine::Workload>(std::move(workload))};

@@ -13,6 +13,9 @@ inline constexpr const char* kSchedulingDisabledAnnotation =
 inline constexpr const char* kDeletionOrphanAnnotation =
     "addon.open-cluster-management.io/deletion-orphan";
 
+inline constexpr const char* kWorkFinalizer =
+    "cluster.open-cluster-management.io/manifest-work-cleanup";
+
 inline constexpr const char* kUnreachableTaint = "cluster.open-cluster-management.io/unreachable";
 inline constexpr const char* kUnavailableTaint = "cluster.open-cluster-management.io/unavailable";
 

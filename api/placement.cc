@@ -1,7 +1,6 @@
 #include "api/placement.h"
 
 #include <algorithm>
-#include <array>
 
 #include "api/common_fields.h"
 #include "api/object.h"
@@ -25,9 +24,7 @@ Result<engine::Selector> DecodeClusterSelector(const Json& selector) {
 }
 
 Result<Prioritizer> DecodePrioritizer(const Json& configuration) {
-  // In the order of Prioritizer::Kind.
-  constexpr std::array<std::string_view, 4> kBuiltIns{"Steady", "Balance", "ResourceAllocatableCPU",
-                                                      "ResourceAllocatableMemory"};
+  constexpr const auto& kBuiltIns = Prioritizer::kBuiltIns;
   const Json& coordinate = configuration["scoreCoordinate"];
   if (coordinate.IsNull()) return Invalid("scoreCoordinate is missing");
   const int64_t weight = configuration["weight"].Integer().value_or(1);
@@ -84,22 +81,44 @@ Status DecodeGroups(const Json& strategy, engine::Placement& placement) {
   return {};
 }
 
-Status RefuseUnsupported(const Json& object) {
-  const Json& spec = object["spec"];
-  if (!spec["spreadPolicy"]["spreadConstraints"].Empty()) {
-    return Invalid("spec.spreadPolicy is not supported");
+Result<engine::SpreadRule> DecodeSpreadRule(const Json& constraint) {
+  const std::string& type = constraint["topologyKeyType"].Text();
+  const std::string otherwise = constraint["whenUnsatisfiable"].TextOr("ScheduleAnyway");
+  const engine::SpreadRule rule{constraint["topologyKey"].Text(), type == "Claim",
+                                constraint["maxSkew"].Integer().value_or(1),
+                                otherwise == "DoNotSchedule"};
+  if (rule.key.empty()) return Invalid("topologyKey is missing");
+  if (!rule.by_claim && type != "Label")
+    return Invalid("topologyKeyType \"{}\" is neither Label nor Claim", type);
+  if (rule.max_skew < 1) return Invalid("maxSkew must be at least 1");
+  if (!rule.required && otherwise != "ScheduleAnyway")
+    return Invalid("whenUnsatisfiable \"{}\" is neither DoNotSchedule nor ScheduleAnyway",
+                   otherwise);
+  return rule;
+}
+
+Status DecodeOrder(const Json& spec, engine::Placement& placement) {
+  constexpr size_t kMostSpreadRules = 8;
+  for (const Json& constraint : spec["spreadPolicy"]["spreadConstraints"].Items()) {
+    const std::string place =
+        fmt::format("spec.spreadPolicy.spreadConstraints[{}]", placement.spread.size());
+    if (placement.spread.size() == kMostSpreadRules)
+      return Invalid("{}: there can be only {}", place, kMostSpreadRules);
+    BERTH_ASSIGN(placement.spread.emplace_back(), Within(place, DecodeSpreadRule(constraint)));
   }
-  if (spec["sortBy"].Text() == "Score") return Invalid("spec.sortBy: Score is not supported");
-  if (!Annotation(object, "berth.sh/workload").empty()) {
-    return Invalid("the annotation berth.sh/workload is not supported");
-  }
+  const std::string order = spec["sortBy"].TextOr("ClusterName");
+  placement.sorted_by_score = order == "Score";
+  if (!placement.sorted_by_score && order != "ClusterName")
+    return Invalid("spec.sortBy \"{}\" is neither ClusterName nor Score", order);
+  const std::optional<Duration> period = ParseDuration(spec["scoreRateLimit"].TextOr("1m"));
+  if (!period) return Invalid("spec.scoreRateLimit is not a duration such as 30s");
+  placement.score_period = *period;
   return {};
 }
 
 }  // namespace
 
 Result<engine::Placement> DecodePlacement(const Json& object) {
-  BERTH_TRY(RefuseUnsupported(object));
   if (Name(object).size() > 63) return Invalid("the name must fit a label: at most 63 characters");
   const Json& spec = object["spec"];
   engine::Placement placement{.cluster_sets = spec["clusterSets"].Strings()};
@@ -119,6 +138,7 @@ Result<engine::Placement> DecodePlacement(const Json& object) {
                Within("spec.prioritizerPolicy", DecodePolicy(spec["prioritizerPolicy"])));
   BERTH_TRY(Within("spec.decisionStrategy",
                    DecodeGroups(spec["decisionStrategy"]["groupStrategy"], placement)));
+  BERTH_TRY(DecodeOrder(spec, placement));
   return placement;
 }
 

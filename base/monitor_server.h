@@ -3,18 +3,13 @@
 #include <memory>
 #include <string>
 
+#include "base/http_server.h"
 #include "base/monitor.h"
-#include "base/status.h"
 
 namespace berth {
 
-// Serves /healthz, /readyz and /metrics for as long as it lives.
-class MonitorServer {
- public:
-  // `address` is HOST:PORT. An empty host means every interface.
-  static Result<std::unique_ptr<MonitorServer>> Start(const std::string& address,
-                                                      const Monitor& monitor);
-  virtual ~MonitorServer() = default;
-};
+// Serves /healthz, /readyz and /metrics.
+Result<std::unique_ptr<HttpServer>> ServeMonitor(const std::string& address,
+                                                 const Monitor& monitor);
 
 }  // namespace berth

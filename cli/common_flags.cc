@@ -81,4 +81,9 @@ void Print(const Json& json, const std::string& format) {
   fmt::print("{}", format == "json" ? json.Dump() + "\n" : ToYaml(json));
 }
 
+void Show(const Json& json, const std::string& format, const std::string& table) {
+  if (format.empty()) return fmt::print("{}", table);
+  Print(json, format);
+}
+
 }  // namespace berth::cli

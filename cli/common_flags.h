@@ -38,5 +38,7 @@ Result<engine::AcceleratorCatalog> LoadAccelerators(const std::string& file);
 // -o json|yaml. Empty asks for what is easiest to read.
 void AddOutput(Command command, std::string& format);
 void Print(const Json& json, const std::string& format);
+// Prints the table, unless a format is asked for.
+void Show(const Json& json, const std::string& format, const std::string& table);
 
 }  // namespace berth::cli

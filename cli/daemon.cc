@@ -51,7 +51,7 @@ Status RunDaemon(const DaemonFlags& flags, const std::string& lease, const Compo
   const std::stop_source stop;
   const StopSignals signals(stop);
   Monitor monitor;
-  BERTH_ASSIGN(const auto server, MonitorServer::Start(flags.listen_address, monitor));
+  BERTH_ASSIGN(const auto server, ServeMonitor(flags.listen_address, monitor));
   kube::Client client(config);
 
   std::atomic<bool> deposed = false;

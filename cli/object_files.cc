@@ -1,21 +1,16 @@
 #include "cli/object_files.h"
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/str_join.h>
 
-#include <filesystem>
 #include <set>
 
 #include "api/object.h"
 #include "api/read_fields.h"
-#include "base/file.h"
 #include "base/spelling.h"
-#include "base/yaml.h"
+#include "cli/documents.h"
 
 namespace berth::cli {
 namespace {
-
-constexpr size_t kLargestFileMiB = 1024;
 
 // A node typed by hand has no kubelet to report it ready, or to give its limits.
 void CompleteNode(Json& node) {
@@ -46,44 +41,13 @@ Status CheckPriorityClasses(const std::vector<InputObject>& objects) {
 
 class Reader {
  public:
-  explicit Reader(Time now) : created_(now - 1s) {}
-
-  Status ReadPath(const std::string& path) {
-    std::error_code not_a_folder;
-    std::set<std::string> files;
-    for (const auto& entry : std::filesystem::directory_iterator(path, not_a_folder)) {
-      const std::string extension = entry.path().extension();
-      if (extension == ".yaml" || extension == ".yml" || extension == ".json")
-        files.insert(entry.path());
-    }
-    if (not_a_folder) files = {path == "-" ? "/dev/stdin" : path};
-    for (const std::string& file : files) {
-      BERTH_ASSIGN(const std::string text, ReadFileUpTo(file, kLargestFileMiB));
-      BERTH_ASSIGN(std::vector<Json> documents, Within(file, ParseYamlDocuments(text)));
-      for (Json& document : documents) BERTH_TRY(Within(file, Add(document, "")));
-    }
-    return {};
-  }
+  Reader(Time now, const ObjectVisitor& also) : created_(now - 1s), also_(also) {}
 
   std::vector<InputObject> objects;
   std::set<std::string> skipped;
 
- private:
-  // `implied_kind` is for the items of a list such as PodList, which do not say their own.
-  Status Add(Json& object, const std::string& implied_kind) {
-    if (object.kind() == Json::Kind::kArray) {
-      for (Json& item : object.Items()) BERTH_TRY(Add(item, implied_kind));
-      return {};
-    }
-    const std::string kind = object["kind"].TextOr(implied_kind);
-    if (!object.IsObject() || kind.empty())
-      return AtLine(object, Invalid("expected a Kubernetes object, with a kind"));
-    if (!std::ranges::all_of(kind, absl::ascii_isalnum))
-      return AtLine(object["kind"], Invalid("\"{}\" is not a kind", kind));
-    if (kind.ends_with("List"))
-      return object["items"].IsNull() ? Status()
-                                      : Add(object.At("items"), kind.substr(0, kind.size() - 4));
-
+  Status Add(Json& object) {
+    const std::string kind = object["kind"].Text();
     const std::string& api_version = object["apiVersion"].Text();
     for (const api::Feed& feed : api::Feeds()) {
       if (!api_version.empty() && api::SplitApiVersion(api_version).first != feed.kind.group)
@@ -97,6 +61,7 @@ class Reader {
     return {};
   }
 
+ private:
   Status AddKnown(const api::Feed& feed, Json& object) {
     BERTH_TRY(api::CheckReadFields(feed.kind, object));
     if (api::Name(object).empty()) return AtLine(object, Invalid("metadata.name is missing"));
@@ -117,6 +82,7 @@ class Reader {
     Status problem;
     InputObject read{&feed, api::Key(object), feed.decode(object, problem)};
     BERTH_TRY(problem);
+    if (also_) also_(feed, object);
     // As with kubectl apply, the later of two objects with one name stands.
     const auto [position, added] = positions_.try_emplace({&feed, read.key}, objects.size());
     (added ? objects.emplace_back() : objects[position->second]) = std::move(read);
@@ -124,14 +90,16 @@ class Reader {
   }
 
   Time created_;
+  const ObjectVisitor& also_;
   std::map<std::pair<const api::Feed*, std::string>, size_t> positions_;
 };
 
 }  // namespace
 
-Result<std::vector<InputObject>> ReadObjectFiles(const std::vector<std::string>& paths, Time now) {
-  Reader reader(now);
-  for (const std::string& path : paths) BERTH_TRY(reader.ReadPath(path));
+Result<std::vector<InputObject>> ReadObjectFiles(const std::vector<std::string>& paths, Time now,
+                                                 const ObjectVisitor& also) {
+  Reader reader(now, also);
+  BERTH_TRY(ReadDocuments(paths, [&](Json& object) { return reader.Add(object); }));
   if (!reader.skipped.empty()) {
     fmt::print(stderr, "skipped, since the scheduler does not read them: {}\n",
                absl::StrJoin(reader.skipped, ", "));

@@ -21,9 +21,11 @@ struct InputObject {
   api::Feed::Decoded decoded;
 };
 
-// Reads files, the YAML and JSON files of folders, and "-" for standard input, in order. Lists are
-// unwrapped, and what an API server would fill in is filled in. Kinds that the scheduler does not
-// read are skipped, and named on standard error.
-Result<std::vector<InputObject>> ReadObjectFiles(const std::vector<std::string>& paths, Time now);
+using ObjectVisitor = std::function<void(const api::Feed&, const Json&)>;
+
+// Reads as ReadDocuments does, and fills in what an API server would. Kinds that the scheduler does
+// not read are skipped, and named on standard error. `also` is shown each of the others.
+Result<std::vector<InputObject>> ReadObjectFiles(const std::vector<std::string>& paths, Time now,
+                                                 const ObjectVisitor& also = nullptr);
 
 }  // namespace berth::cli

@@ -1,9 +1,9 @@
 // The commands around the scheduler: scheduler, simulate, snapshot and explain.
 #include "api/object.h"
 #include "api/read_fields.h"
-
 #include "cli/commands.h"
 #include "cli/daemon.h"
+#include "cli/fleet_simulation.h"
 #include "cli/reports.h"
 #include "cli/table.h"
 #include "kube/list_watch.h"
@@ -22,6 +22,7 @@ struct Flags {
   std::string scheduler_conf;
   bool dry_run = false;
   std::vector<std::string> files;
+  std::vector<std::string> clusters;
   bool one_by_one = false;
   const api::Kind* explained_kind = nullptr;
   std::string explained_name;
@@ -54,7 +55,16 @@ Status SchedulerCommand(const Flags& flags) {
   return RunDaemon(daemon, "berth-scheduler", options, scheduler::Run);
 }
 
+Status SimulateFleetCommand(const Flags& flags) {
+  SimulatedFleet fleet{flags.clusters, flags.files, flags.scheduler_conf};
+  BERTH_ASSIGN(fleet.accelerators, LoadAccelerators(flags.accelerators));
+  BERTH_ASSIGN(const Json outcome, SimulateFleet(fleet));
+  Show(outcome, flags.output, DecisionsAsTable(outcome));
+  return {};
+}
+
 Status SimulateCommand(const Flags& flags) {
+  if (!flags.clusters.empty()) return SimulateFleetCommand(flags);
   const Time now = Now();
   BERTH_ASSIGN(auto profile, LoadProfile(flags));
   BERTH_ASSIGN(const std::vector<InputObject> objects, ReadObjectFiles(flags.files, now));
@@ -146,8 +156,20 @@ void AddSimulate(Command command) {
   Flags& flags = command.Runs(SimulateCommand);
   AddConfiguration(command, flags);
   command.Add("-f,--filename", flags.files, "Files or folders; - for standard input").Required();
-  command.Add("--one-by-one", flags.one_by_one,
-              "Decide each pod in file order, with no retry and no eviction");
+  const Option clusters =
+      command.Add("--cluster", flags.clusters, "Simulate a fleet, of these snapshots; repeatable")
+          .OnePerFlag()
+          .Placeholder("NAME=FILE")
+          .Check([](const std::string& text) {
+            const size_t equals = text.find('=');
+            return equals != std::string::npos && api::IsDnsLabel(text.substr(0, equals))
+                       ? ""
+                       : "must be a cluster's name, =, and a file";
+          });
+  command
+      .Add("--one-by-one", flags.one_by_one,
+           "Decide each pod in file order, with no retry and no eviction")
+      .Excludes(clusters);
   AddOutput(command, flags.output);
 }
 

@@ -14,6 +14,7 @@ pkg_check_modules(GRPC REQUIRED IMPORTED_TARGET grpc++)
 pkg_check_modules(RE2 REQUIRED re2)
 find_program(GRPC_CPP_PLUGIN grpc_cpp_plugin REQUIRED)
 
-# The CMake files of these two pull in development packages for parts that Berth does not use.
+# The CMake files of these pull in development packages for parts that Berth does not use.
 find_library(CPPREST cpprest REQUIRED)
 find_library(PROMETHEUS prometheus-cpp-core REQUIRED)
+find_library(GRPC_REFLECTION grpc++_reflection REQUIRED)

@@ -6,6 +6,7 @@ import pytest
 
 from .harness import objects
 from .harness.fleet import AGENT, HUB, LINK, Fleet, define_kind
+from .harness.fleet_jobs import await_fleet_job, fleet_job
 from .harness.objects import GPU, new
 from .harness.process import ROOT, eventually
 
@@ -74,6 +75,29 @@ def test_berth_writes_nothing_that_is_ocms(fleet):
     assert len(hub.all("ManagedClusterSet")) == 1 and not hub.all("Lease", "east")
     assert not hub.get("CustomResourceDefinition",
                        "manifestworkreplicasets.work.open-cluster-management.io")
+
+
+def test_a_fleet_job_goes_through_ocms_agent_and_is_made_once(fleet):
+    hub = fleet.hub.api
+    hub.create(fleet_job("job", [objects.pod("job", {GPU: 8})]))
+    await_fleet_job(fleet, "job", phase="Placed", cluster="east", delivered=True)
+    (work,) = (item for item in hub.all("ManifestWork", "east") if item["metadata"]["name"] != "theirs")
+    key = "east/" + work["metadata"]["name"]
+    assert [item["kind"] for item in work["spec"]["workload"]["manifests"]] == ["Namespace", "Pod"]
+
+    def report(present):
+        generation = hub.get("ManifestWork", key)["metadata"]["generation"]
+        conditions = [{"type": name, "status": str(holds), "observedGeneration": generation}
+                      for name, holds in (("Applied", True), ("Available", present))]
+        hub.patch("ManifestWork", key, status={"conditions": conditions, "resourceStatus": {
+            "manifests": [{"resourceMeta": {"ordinal": 1}, "conditions": conditions}]}})
+
+    report(True)
+    eventually("repairs to stop", lambda: all(
+        config["updateStrategy"]["type"] == "ReadOnly"
+        for config in hub.get("ManifestWork", key)["spec"]["manifestConfigs"]))
+    report(False)
+    await_fleet_job(fleet, "job", "was deleted in the cluster", phase="Failed")
 
 
 def test_a_cluster_that_ocm_registers_anew_must_join_anew(fleet):

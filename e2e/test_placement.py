@@ -1,6 +1,7 @@
 """Placements over clusters that are only objects on the hub."""
 
 import datetime
+import json
 
 import pytest
 
@@ -57,8 +58,8 @@ def test_a_namespace_sees_only_the_sets_bound_to_it(fleet):
     hub.patch("ManagedCluster", "c007",
               metadata={"labels": {"cluster.open-cluster-management.io/clusterset": "gpu"}})
     await_reason(fleet, "team/p", "PlacementSatisfied", "AllDecisionsScheduled")
-    assert hub.get("PlacementDecision", "team/p-decision-1")["status"]["decisions"] == [
-        {"clusterName": "c007", "reason": ""}]
+    (chosen,) = hub.get("PlacementDecision", "team/p-decision-1")["status"]["decisions"]
+    assert (chosen["clusterName"], chosen["reason"]) == ("c007", "")
     eventually("the binding", lambda: condition(
         hub.get("ManagedClusterSetBinding", "team/gpu"), "Bound").get("status") == "True")
 
@@ -78,6 +79,82 @@ def test_a_decision_moves_when_a_score_expires(fleet):
     soon = datetime.datetime.now(datetime.UTC) + datetime.timedelta(seconds=3)
     report("c010", 90, validUntil=soon.isoformat())
     fleet.await_decision("scored", "c020")
+
+
+def test_scores_are_recorded_in_order_and_no_faster_than_asked(fleet):
+    hub = fleet.hub.api
+
+    def report(name, value):
+        hub.patch("AddOnPlacementScore", f"{name}/resource-usage-score",
+                  status={"scores": [{"name": "r", "value": value}]})
+
+    def recorded(placement):
+        page = hub.get("PlacementDecision", f"default/{placement}-decision-1")
+        return [(chosen["clusterName"], chosen["score"])
+                for chosen in page.get("status", {}).get("decisions", [])]
+
+    for name, value in ("c030", 30), ("c031", 40), ("c032", 1):
+        hub.create(new("AddOnPlacementScore", f"{name}/resource-usage-score"))
+        report(name, value)
+    for name, limit in ("slow", "1h"), ("quick", "1s"):
+        hub.create(objects.best_by(name, "r", numberOfClusters=2, sortBy="Score",
+                                   scoreRateLimit=limit, **ANYWHERE))
+        eventually("scores", lambda: recorded(name) == [("c031", 40), ("c030", 30)])
+    report("c030", 50)
+    eventually("new scores", lambda: recorded("quick") == [("c030", 50), ("c031", 40)])
+    assert recorded("slow") == [("c031", 40), ("c030", 30)]
+    report("c032", 45)
+    eventually("a new selection", lambda: recorded("slow") == [("c030", 50), ("c032", 45)])
+    assert hub.get("Placement", "default/slow")["status"]["lastScoreUpdateTime"]
+
+
+def test_a_selected_cluster_is_on_some_page_after_every_write(fleet):
+    hub = fleet.hub.api
+
+    def groups(*names):
+        return {"decisionStrategy": {"groupStrategy": {"decisionGroups": [
+            {"groupName": name, "groupClusterSelector": {"labelSelector": {
+                "matchLabels": {"name": name}}}} for name in names]}}}
+
+    def settle(sizes):
+        eventually(f"pages of {sizes}", lambda: pages(fleet, "moving") == sizes)
+
+    hub.create(new("Placement", "default/moving", spec=ANYWHERE))
+    settle([100, 5])
+    query = "?labelSelector=cluster.open-cluster-management.io/placement=moving"
+    listed = hub.call("GET", "PlacementDecision", "default/", suffix=query)
+    for names, sizes in ((["c104"], [1, 100, 4]), (["c000", "c104"], [1, 1, 100, 3]),
+                         ([], [100, 5])):
+        hub.patch("Placement", "default/moving", spec=groups(*names))
+        settle(sizes)
+
+    held = {page["metadata"]["name"]: page for page in listed["items"]}
+    history = hub.request("GET", (
+        "/apis/cluster.open-cluster-management.io/v1beta1/namespaces/default/placementdecisions"
+        f"{query}&watch=1&timeoutSeconds=2&resourceVersion={listed['metadata']['resourceVersion']}"))
+    events = [json.loads(line) for line in history.splitlines()]
+    assert len(events) > 10
+    for event in events:
+        held[event["object"]["metadata"]["name"]] = (
+            {} if event["type"] == "DELETED" else event["object"])
+        lists = [page.get("status", {}).get("decisions", []) for page in held.values()]
+        assert {chosen["clusterName"] for page in lists for chosen in page} == set(NAMES)
+        assert max(map(len, lists)) <= 100
+    hub.delete("Placement", "default/moving")
+
+
+def test_balance_follows_other_placements(fleet):
+    def among(name, *clusters, **spec):
+        return new("Placement", f"default/{name}", spec={
+            "numberOfClusters": 1, **ANYWHERE, **spec, "predicates": [{"requiredClusterSelector": {
+                "labelSelector": {"matchExpressions": [
+                    {"key": "name", "operator": "In", "values": clusters}]}}}]})
+
+    fleet.hub.api.create(among("shy", "c050", "c051", prioritizerPolicy={
+        "mode": "Exact", "configurations": [{"scoreCoordinate": {"builtIn": "Balance"}}]}))
+    fleet.await_decision("shy", "c050")
+    fleet.hub.api.create(among("pushy", "c050"))
+    fleet.await_decision("shy", "c051")
 
 
 def test_a_misconfigured_placement_says_why_and_keeps_its_decision(fleet):

@@ -41,6 +41,15 @@ inline void QueueChanges(Cache& cache, kube::WorkQueue& queue) {
   cache.OnTouch([&queue](const Json& object) { queue.Add(api::Key(object)); });
 }
 
+// Calls `listener` for an object that comes, goes or gets another spec.
+inline void OnSpecChange(Cache& cache, std::function<void(const Json&)> listener) {
+  cache.OnChange(
+      [listener = std::move(listener)](const ObjectPointer& before, const ObjectPointer& after) {
+        if (!before || !after || (*before)["spec"] != (*after)["spec"])
+          listener(after ? *after : *before);
+      });
+}
+
 inline void QueueAll(const Cache& cache, kube::WorkQueue& queue, const std::string& prefix = "") {
   for (const ObjectPointer& object : cache.List(prefix)) queue.Add(api::Key(*object));
 }

@@ -1,22 +1,19 @@
 #include "hub/fleet_server.h"
 
 #include <grpc/grpc_security_constants.h>
+#include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
 
 #include "api/fleet.grpc.pb.h"
 #include "base/log.h"
+#include "hub/grpc_status.h"
 
 namespace berth::hub {
 namespace {
 
 using grpc::ServerContext;
-
-// The two sets of codes are the same.
-grpc::Status ToGrpc(const Status& status) {
-  return {static_cast<grpc::StatusCode>(status.code()), Message(status)};
-}
 
 template <class Reply>
 Status Deliver(Result<Reply> result, Reply* reply) {
@@ -43,6 +40,7 @@ class Service final : public FleetServer, v1::Fleet::Service {
     grpc::SslServerCredentialsOptions tls(GRPC_SSL_REQUEST_CLIENT_CERTIFICATE_AND_VERIFY);
     tls.pem_root_certs = parts_.enrolment.authority_certificate();
     tls.pem_key_cert_pairs.push_back({own.key, own.certificate});
+    grpc::reflection::InitProtoReflectionServerBuilderPlugin();
     grpc::ServerBuilder builder;
     builder.AddListeningPort(address.starts_with(':') ? "[::]" + address : address,
                              grpc::SslServerCredentials(tls));
@@ -50,6 +48,7 @@ class Service final : public FleetServer, v1::Fleet::Service {
     builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 60'000);
     builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 10'000);
     builder.RegisterService(this);
+    for (grpc::Service* other : parts_.other_services) builder.RegisterService(other);
     server_ = builder.BuildAndStart();
     return server_ ? Status() : Invalid("cannot listen on {} for gRPC", address);
   }

@@ -27,6 +27,7 @@ class FleetServer {
     Inventories& inventories;
     Monitor& monitor;
     std::optional<Management> management;
+    std::vector<grpc::Service*> other_services;
   };
 
   static Result<std::unique_ptr<FleetServer>> Start(const std::string& address, const Parts& parts);

@@ -40,24 +40,16 @@ void DoChores(const std::stop_token& stop, const Chores& chores) {
   } while (Sleep(stop, 1h));
 }
 
-template <class T, class... Arguments>
-T& AddController(Assembly& hub, Arguments&&... arguments) {
-  auto made = std::make_unique<T>(hub.client, hub.caches, std::forward<Arguments>(arguments)...);
-  T& controller = *made;
-  hub.controllers.push_back(std::move(made));
-  return controller;
-}
-
 FleetServer::Management AddManagement(Assembly& hub, Issuer issuer) {
-  auto& works = AddController<WorkController>(hub);
-  auto& registrar = AddController<Registrar>(
-      hub, std::move(issuer),
+  auto& works = hub.Add<WorkController>(hub.client, hub.caches);
+  auto& registrar = hub.Add<Registrar>(
+      hub.client, hub.caches, std::move(issuer),
       [&works](const std::string& cluster) { works.AnnounceRegistrations(cluster); });
   hub.informers.insert({&hub.caches.installations, &hub.caches.works});
   hub.informers.merge(registrar.Informers());
   hub.controllers.push_back(MakeClusterSetController(hub.client, hub.caches));
   hub.controllers.push_back(MakeBindingController(hub.client, hub.caches));
-  return {AddController<ClusterController>(hub), works, registrar};
+  return {hub.Add<ClusterController>(hub.client, hub.caches), works, registrar};
 }
 
 // The parts that deal with the clusters themselves. Beside OCM, only identities and inventories.
@@ -88,7 +80,7 @@ Status AddRegistry(Assembly& hub, const Options& options, Chores& chores,
   }
   const FleetServer::Parts parts{hub.Keep<Enrolment>(client, hub.caches.clusters, *roster,
                                                      authority, options.certificate_lifetime),
-                                 hub.Keep<Inventories>(hub), hub.monitor, management};
+                                 hub.Keep<Inventories>(hub), hub.monitor, management, hub.services};
   hub.servers.emplace_back(
       [parts, &options] { return FleetServer::Start(options.grpc_address, parts); });
   return {};
@@ -109,12 +101,12 @@ Status Run(kube::Client& client, const Options& options, Monitor& monitor,
     return !beside_ocm || name != "addons";
   };
 
-  Assembly hub(client, monitor, options.placement, beside_ocm);
+  Assembly hub(client, monitor, beside_ocm);
   if (runs("registry") || runs("addons") || runs("fleetjobs")) {
     BERTH_TRY(kube::Persist("installing CRDs", stop,
                             [&] { return InstallCrds(client, beside_ocm, stop); }));
   }
-  if (runs("placement")) AddPlacement(hub);
+  if (runs("placement")) AddPlacement(hub, options.placement);
   if (runs("fleetjobs")) AddFleetJobs(hub, options.placement);
   if (runs("addons")) AddAddons(hub);
   Chores chores;

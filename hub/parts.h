@@ -2,10 +2,11 @@
 #pragma once
 
 #include "hub/assembly.h"
+#include "hub/placement/options.h"
 
 namespace berth::hub {
 
-void AddPlacement(Assembly& hub);
+void AddPlacement(Assembly& hub, const PlacementOptions& options);
 void AddFleetJobs(Assembly& hub, const PlacementOptions& options);
 void AddAddons(Assembly& hub);
 

@@ -4,7 +4,7 @@ set -euo pipefail
 
 packages=(
   ca-certificates ccache clang-format clang-tidy cmake curl flake8 g++ git mold mypy ninja-build
-  openssl pkg-config python3 python3-pytest shellcheck
+  openssl pkg-config python3 python3-grpcio python3-protobuf python3-pytest shellcheck
   libabsl-dev libbenchmark-dev libcli11-dev libcpprest-dev libcurl4-openssl-dev libfmt-dev
   libgmock-dev libgrpc++-dev libgtest-dev libprotobuf-dev librapidcheck-dev libre2-dev
   libspdlog-dev libssl-dev libyaml-cpp-dev prometheus-cpp-dev protobuf-compiler

@@ -1,5 +1,7 @@
 #include "addon-agent/agent/demand.h"
 
+#include <absl/hash/hash.h>
+
 #include "api/inventory.h"
 #include "api/inventory_entries.h"
 #include "engine/batch/seating.h"
@@ -9,6 +11,8 @@ namespace {
 
 using engine::Pod;
 using engine::Task;
+
+constexpr size_t kLongestRole = 253;
 
 bool Waits(const Pod& pod) {
   return pod.node.empty() && pod.phase == Pod::Phase::kActive && !pod.terminating;
@@ -34,6 +38,29 @@ struct Line {
 
   std::vector<std::pair<const Task*, int64_t>> sets;  // The oldest of each, and how many.
 };
+
+void DescribeStarted(const engine::Job& job, v1::WaitingEntry& waiting) {
+  std::map<std::string, int64_t> started;
+  std::map<std::string, std::set<std::string>> footholds;
+  for (const auto& [name, task] : job.tasks) {
+    if (!task.Counts()) continue;
+    ++started[task.pod->role];
+    if (!task.placed) continue;
+    for (const auto& [resource, amount] : task.pod->shape.requests)
+      footholds[task.node].insert(resource);
+  }
+  for (const auto& [role, count] : started) {
+    v1::WaitingEntry::Role& entry = *waiting.add_started();
+    entry.set_role(role.substr(0, kLongestRole));
+    entry.set_count(count);
+  }
+  for (const auto& [node, resources] : footholds) {
+    if (waiting.footholds_size() == engine::GangSpec::kMostFootholds) break;
+    v1::WaitingEntry::Foothold& entry = *waiting.add_footholds();
+    entry.set_node(node);
+    entry.mutable_resources()->Add(resources.begin(), resources.end());
+  }
+}
 
 }  // namespace
 
@@ -80,9 +107,11 @@ std::map<std::string, EntryLog::Entry> Demand::WaitingEntries() {
     const Pod& pod = *task.pod;
 
     if (task.job->grouped && !task.job->group) continue;
+    // Hashed, since anyone can name a queue of any length.
+    const size_t sort =
+        absl::HashOf(pod.queue, task.job->priority, engine::PodShapeHash()(pod.shape));
     lines[task.job->grouped ? task.job->key
-                            : fmt::format("{}/{}/{}/{}/{:x}", pod.ns, pod.queue, api::ClaimOf(pod),
-                                          task.job->priority, engine::PodShapeHash()(pod.shape))]
+                            : fmt::format("{}/{}/{:x}", pod.ns, api::ClaimOf(pod), sort)]
         .Add(task);
   }
   std::vector<const std::pair<const std::string, Line>*> order;
@@ -111,15 +140,7 @@ std::map<std::string, EntryLog::Entry> Demand::WaitingEntries() {
     if (waiting.sets().empty()) break;
     waiting.set_claim(api::ClaimOf(*line->second.sets.front().first->pod));
     if (job.group) waiting.set_pod_group(groups_.at(job.key));
-    std::map<std::string, int64_t> started;
-    for (const auto& [name, task] : job.tasks) {
-      if (task.Counts()) ++started[task.pod->role];
-    }
-    for (const auto& [role, count] : started) {
-      v1::WaitingEntry::Role& entry = *waiting.add_started();
-      entry.set_role(role);
-      entry.set_count(count);
-    }
+    DescribeStarted(job, waiting);
     *entries[line->first].mutable_waiting() = std::move(waiting);
   }
   return entries;

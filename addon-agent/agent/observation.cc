@@ -20,7 +20,7 @@ Observation Observation::Of(const api::Feed& feed, const Json& object) {
   Status shows_as_obstacle;
   Observation seen{&feed, api::Key(object), feed.decode(object, shows_as_obstacle)};
   if (&feed.kind == &api::kNode || &feed.kind == &api::kNamespace ||
-      !object["spec"]["nodeName"].Empty()) {
+      (&feed.kind == &api::kPod && !object["spec"]["nodeName"].Empty())) {
     return seen;
   }
   Json kept = api::KeepReadFields(feed.kind, object);

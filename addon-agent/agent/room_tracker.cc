@@ -1,6 +1,7 @@
 #include "addon-agent/agent/room_tracker.h"
 
 #include "api/inventory_entries.h"
+#include "engine/batch/job_status.h"
 
 namespace berth::addon_agent {
 namespace {
@@ -14,6 +15,17 @@ engine::Resources UsedOn(const engine::NodeTable& nodes, engine::Slot slot) {
       used[resource] = amount;
   }
   return used;
+}
+
+// A job with waiting pods is reported by itself.
+engine::Resources PromisedIn(const engine::ClusterState::QueueUsage& usage) {
+  engine::Totals promised;
+  for (const auto& [key, job] : usage.jobs) {
+    if (job->group && job->pending.Empty() && (job->group->admitted || !job->allocated.Empty()) &&
+        !engine::IsFinished(*job))
+      promised.Add(job->group->min_resources);
+  }
+  return promised.ToResources();
 }
 
 }  // namespace
@@ -95,9 +107,12 @@ std::vector<v1::InventoryUpdate> RoomTracker::TakeUpdates(bool even_if_empty) {
 
   std::map<std::string, Entry> uses;
   for (const auto& [queue, usage] : state_.usage()) {
-    if (usage.allocated.Empty()) continue;
-    api::EncodeAmounts(usage.allocated.ToResources(),
-                       *uses[queue].mutable_queue_use()->mutable_amounts());
+    const engine::Resources promised = PromisedIn(usage);
+    // A pod can name any queue, but no Queue has a longer name.
+    if ((usage.allocated.Empty() && promised.empty()) || queue.size() > 253) continue;
+    v1::QueueUseEntry& entry = *uses[queue].mutable_queue_use();
+    api::EncodeAmounts(usage.allocated.ToResources(), *entry.mutable_allocated());
+    api::EncodeAmounts(promised, *entry.mutable_promised());
   }
   Entry use;
   use.mutable_queue_use();

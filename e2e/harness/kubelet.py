@@ -188,8 +188,8 @@ class Kubelet:
         env = {item["name"]: self._value(namespace, wanted.node, item)
                for item in container.get("env", [])}
 
-        moves = {f"=:{port['containerPort']}": "=" + self.address(key, port["containerPort"])
-                 for port in container.get("ports", [])}
+        moves = {f"={host}:{port['containerPort']}": "=" + self.address(key, port["containerPort"])
+                 for port in container.get("ports", []) for host in ("127.0.0.1", "")}
         moves |= self._mount(key, wanted)
 
         def localise(word: str) -> str:

@@ -35,6 +35,13 @@ struct SchedulerSetup {
   std::set<std::string> ignored_resources;
 };
 
+struct QueueUse {
+  bool operator==(const QueueUse&) const = default;
+
+  Resources allocated;
+  Resources promised;  // To the admitted PodGroups that have no waiting pods.
+};
+
 // Pods that wait in a cluster.
 struct WaitingJob {
   std::string claim;  // The key of the claim that they are labelled with, if any.
@@ -70,7 +77,7 @@ struct ClusterReport {
   Store<HyperNode> hyper_nodes;
   Store<PriorityClass> priority_classes;
   std::set<std::string> privileged_namespaces;
-  std::map<std::string, Resources> queue_use;  // Other schedulers' pods are under the empty name.
+  std::map<std::string, QueueUse> queue_use;  // Other schedulers' pods are under the empty name.
   std::map<std::string, WaitingJob> waiting;
   std::map<std::string, ClaimedPods> claimed;
 

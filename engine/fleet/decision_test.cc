@@ -97,10 +97,38 @@ TEST_F(DecisionTest, GroupsAreCutToSize) {
   for (const char* name : {"d", "c", "b", "a"}) Add({name, {{"name", name}}});
   placement = {.groups = {{"canary", Selector::Equal({{"name", "c"}})}}, .group_size = 30};
   std::vector<std::string> groups;
-  for (const DecisionGroup& group : Now().groups) {
+  for (const DecisionGroup& group : Now().Groups(placement)) {
     groups.push_back(group.name + ":" + Json(group.clusters).Dump());
   }
   EXPECT_THAT(groups, testing::ElementsAre(R"(canary:["c"])", R"(:["a","b"])", R"(:["d"])"));
+}
+
+TEST_F(DecisionTest, SortingByScoreComesBeforeCutting) {
+  for (const auto& [name, gpus] : {std::pair("a", 1), {"b", 64}, {"c", 8}}) AddWithGpus(name, gpus);
+  placement.count.reset();
+  placement.sorted_by_score = true;
+  placement.group_size = 50;
+  EXPECT_EQ(Now().Groups(placement), (std::vector<DecisionGroup>{{"", {"b", "c"}}, {"", {"a"}}}));
+  EXPECT_EQ(Now().scores.at("c"), 18);
+}
+
+TEST_F(DecisionTest, SpreadEvensOutDomains) {
+  for (const char* name : {"a1", "a2", "a3", "a4", "b1"})
+    Add({name, {{"region", {name[0]}}}, {{"cloud", name[1] == '4' ? "x" : "y"}}});
+  Add({"0-nowhere"});
+  placement = {.count = 2, .spread = {{"region"}}};
+  EXPECT_EQ(Now().Selected(), (Names{"a1", "b1"}));
+  placement.spread.push_back({.key = "cloud", .by_claim = true});
+  placement.count = 3;
+  EXPECT_EQ(Now().Selected(), (Names{"a1", "a4", "b1"}));
+
+  placement = {.count = 5, .spread = {{"region"}}};
+  EXPECT_EQ(Now().Selected(), (Names{"a1", "a2", "a3", "a4", "b1"}));
+  placement.spread[0].required = true;
+  EXPECT_EQ(Now().Selected(), (Names{"a1", "a2", "b1"}));
+  EXPECT_THAT(Now().message, testing::HasSubstr("spreadPolicy allows only 3"));
+  placement.spread[0].max_skew = 2;
+  EXPECT_EQ(Now().Selected().size(), 4);
 }
 
 TEST(ScoreRoom, SpansTheStatedRange) {

@@ -42,4 +42,9 @@ ScoreReport ScoreRoom(std::span<const FreeRoom> nodes) {
   return report;
 }
 
+FreeRoom ScoreNode(FreeRoom node) {
+  for (const Scale& scale : kScales) node.*scale.amount = ScoreOf(node.*scale.amount, scale).value;
+  return node;
+}
+
 }  // namespace berth::engine

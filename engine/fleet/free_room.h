@@ -20,4 +20,7 @@ struct FreeRoom {
 // Nothing free is -100. Anything free is 1 to 100, on a logarithmic scale.
 ScoreReport ScoreRoom(std::span<const FreeRoom> nodes);
 
+// One node's scores, in place of its amounts.
+FreeRoom ScoreNode(FreeRoom node);
+
 }  // namespace berth::engine

@@ -45,6 +45,8 @@ void NodeSurvey::SetNode(const std::string& name, const StringMap& labels, NodeK
                   slot);
   live_.Set(slot);
   labels_.Add(slot, labels);
+  for (const Taint& taint : rows_[slot].kind->node.taints)
+    taints_.try_emplace(taint.ToString(), Tainted{taint}).first->second.nodes.Set(slot);
   for (Amounts* amounts : {&free_, &lasting_free_}) {
     for (const auto& [resource, size] : rows_[slot].kind->node.allocatable) (*amounts)[resource];
     for (auto& [resource, column] : *amounts) column.resize(rows_.size());
@@ -69,6 +71,8 @@ bool NodeSurvey::SetLoad(const std::string& name, NodeLoad load) {
   const auto before =
       std::exchange(row.occupancy, occupancies_.Intern(std::move(load.occupancy), hash));
   row.load_changed = ++version_;
+  const FreeRoom room = RoomAt(*slot);
+  idle_accelerators_.Set(*slot, room.gpus > 0 || room.tpus > 0);
   return eased || before != row.occupancy;
 }
 
@@ -78,6 +82,10 @@ void NodeSurvey::Remove(const std::string& name) {
   labels_.Remove(*slot, labels_.Of(*slot));
   for (Amounts* amounts : {&free_, &lasting_free_}) {
     for (auto& [resource, column] : *amounts) column[*slot] = 0;
+  }
+  for (const Taint& taint : rows_[*slot].kind->node.taints) {
+    Bitset& nodes = taints_[taint.ToString()].nodes;
+    if (nodes.Set(*slot, false); nodes.Empty()) taints_.erase(taint.ToString());
   }
   std::erase(by_name_, *slot);
   live_.Set(*slot, false);
@@ -90,6 +98,12 @@ std::optional<Slot> NodeSurvey::Find(const std::string& name) const {
       by_name_, name, {}, [this](Slot at) -> auto& { return rows_[at].name; });
   if (found == by_name_.end() || rows_[*found].name != name) return std::nullopt;
   return *found;
+}
+
+std::span<const Slot> NodeSurvey::After(const std::string& name) const {
+  return {std::ranges::upper_bound(
+              by_name_, name, {}, [this](Slot at) -> auto& { return rows_[at].name; }),
+          by_name_.end()};
 }
 
 Node NodeSurvey::NodeAt(Slot slot) const {

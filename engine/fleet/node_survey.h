@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -56,6 +57,11 @@ class NodeSurvey {
     Version load_changed = 0;
   };
 
+  struct Tainted {
+    Taint taint;
+    Bitset nodes;
+  };
+
   // A node that is new or has changed is empty until its load is set.
   void SetNode(const std::string& name, const StringMap& labels, NodeKind kind);
   // Returns whether that gave up any room.
@@ -66,9 +72,16 @@ class NodeSurvey {
   const std::vector<Row>& rows() const { return rows_; }
   const Bitset& live() const { return live_; }
   const LabelColumns& labels() const { return labels_; }
+  // The slots in name order, from the first name after this one.
+  std::span<const Slot> After(const std::string& name) const;
+  const std::map<std::string, Tainted>& taints() const { return taints_; }
+  // The nodes that have a whole accelerator free.
+  const Bitset& idle_accelerators() const { return idle_accelerators_; }
   Version version() const { return version_; }
   // How many amounts and labels it has space for.
-  size_t Cells() const { return rows_.size() * (labels_.KeyCount() + 4 * free_.size()); }
+  size_t Cells() const {
+    return rows_.size() * (labels_.KeyCount() + 4 * free_.size() + taints_.size() / 32);
+  }
 
   const Amounts& free() const { return free_; }
   // What would be free once every pod that can leave has left.
@@ -88,6 +101,8 @@ class NodeSurvey {
   std::vector<Slot> vacant_;
   Bitset live_;
   LabelColumns labels_;
+  std::map<std::string, Tainted> taints_;
+  Bitset idle_accelerators_;
   Amounts free_;
   Amounts lasting_free_;
   Interner<NodeKind> kinds_;

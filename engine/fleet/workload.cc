@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/batch/queue.h"
+
 namespace berth::engine {
 
 int64_t GangSpec::Size() const {
@@ -11,23 +13,30 @@ int64_t GangSpec::Size() const {
 }
 
 void GangSpec::CountStarted(const std::string& role, int64_t pods) {
-  if (!group) return;
-  group->min_member = std::max<int64_t>(group->min_member - pods, 1);
-  if (const auto least = group->role_minima.find(role); least != group->role_minima.end())
+  const auto roles_need = [this] {
+    int64_t sum = 0;
+    for (const auto& [name, least] : group.role_minima)
+      sum = SaturatingAdd(sum, std::max<int64_t>(least, 0));
+    return sum;
+  };
+  if (roles_need() > group.min_member) group.role_minima.clear();  // As a Quorum does.
+  if (const auto least = group.role_minima.find(role); least != group.role_minima.end())
     least->second -= std::min(pods, least->second);
-  group->admitted = true;
+  group.min_member = std::max(group.min_member - pods, roles_need());
+  group.admitted = true;
+}
+
+PodGroup GroupOfLoners(const std::string& ns, const std::string& name, const std::string& queue) {
+  return {.ns = ns,
+          .name = name,
+          .annotations = {{kMultisliceAnnotation, "true"}},
+          .queue = queue.empty() ? kDefaultQueue : queue};
 }
 
 int64_t Workload::Size() const {
   int64_t size = 0;
   for (const GangSpec& gang : gangs) size = SaturatingAdd(size, gang.Size());
   return size;
-}
-
-int64_t Workload::Minimum() const {
-  int64_t least = 0;
-  for (const GangSpec& gang : gangs) least = SaturatingAdd(least, gang.Minimum());
-  return least;
 }
 
 void Workload::SetAsideUndecidable() {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -18,28 +17,35 @@ struct PodSet {
   Pod pod;
 };
 
-// Pods that do not exist yet, or that wait. Those without a PodGroup must all start.
+// Pods that do not exist yet, or that wait.
 struct GangSpec {
+  static constexpr int kMostFootholds = 64;
+
   bool operator==(const GangSpec&) const = default;
 
   int64_t Size() const;
-  int64_t Minimum() const { return group ? group->min_member : Size(); }
 
   // Lowers the minimum for a pod that has a node already.
   void CountStarted(const std::string& role, int64_t pods);
 
-  std::optional<PodGroup> group;
+  PodGroup group;
   std::vector<PodSet> sets;
+  // Nodes on which its other pods run, which may tie it to a slice or a part of the network. Each
+  // has none of the resources that they use there.
+  std::map<std::string, Resources> footholds;
 };
+
+// Stands for pods that have no PodGroup. One job costs less to try than one for each pod.
+PodGroup GroupOfLoners(const std::string& ns, const std::string& name, const std::string& queue);
 
 // What has to start in one cluster.
 struct Workload {
   static constexpr int64_t kMostPods = 20'000;
+  static constexpr size_t kMostSets = 100;
 
   bool operator==(const Workload&) const = default;
 
   int64_t Size() const;
-  int64_t Minimum() const;
 
   // Drops the rules that an inventory cannot decide, and names them in `undecided`.
   void SetAsideUndecidable();
@@ -50,8 +56,8 @@ struct Workload {
   std::vector<GangSpec> gangs;
   std::set<std::string> undecided;
 
-  // For a workload whose pods an API server would otherwise refuse.
-  bool needs_priority_classes = false;
+  // Without these, an API server would refuse its pods.
+  std::set<std::string> needed_priority_classes;
   // Why its pods need a namespace that is labelled privileged. Empty if they do not.
   std::string needs_privilege;
 };

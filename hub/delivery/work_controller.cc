@@ -9,11 +9,9 @@
 namespace berth::hub {
 namespace {
 
-constexpr const char* kFinalizer = "cluster.open-cluster-management.io/manifest-work-cleanup";
-
 // A link applies a work only once it cannot go without the link's confirmation.
 bool IsGuarded(const Json& work) {
-  return api::HasFinalizer(work, kFinalizer) || api::IsDeleting(work);
+  return api::HasFinalizer(work, api::kWorkFinalizer) || api::IsDeleting(work);
 }
 
 v1::WorkEvent EventFor(const std::string& name, const ObjectPointer& work) {
@@ -135,8 +133,8 @@ kube::Outcome WorkController::Reconcile(const std::string& key) {
 }
 
 Status WorkController::SetFinalizer(const Json& work, bool wanted) {
-  if (api::HasFinalizer(work, kFinalizer) == wanted) return {};
-  const Json patch = api::FinalizerPatch(work, kFinalizer, wanted);
+  if (api::HasFinalizer(work, api::kWorkFinalizer) == wanted) return {};
+  const Json patch = api::FinalizerPatch(work, api::kWorkFinalizer, wanted);
   return IgnoreNotFound(client_.PatchUnchanged(api::kManifestWork, work, patch).status());
 }
 

@@ -1,11 +1,15 @@
 #pragma once
 
-#include "engine/node/accelerators.h"
+#include <string>
+
+#include "base/time.h"
 
 namespace berth::hub {
 
 struct PlacementOptions {
-  engine::AcceleratorCatalog accelerators;
+  // How long room stays reserved for pods that have not come.
+  Duration hold = 5min;
+  std::string rest_address;  // Empty for none.
 };
 
 }  // namespace berth::hub

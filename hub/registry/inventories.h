@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <mutex>
 #include <string>
 
 #include "api/inventory.h"
@@ -19,8 +18,8 @@ class Inventories {
 
  private:
   const Cache& clusters_;
-  std::mutex mutex_;
-  std::map<std::string, api::Inventory> inventories_;
+  Dispatch& dispatch_;
+  std::map<std::string, api::Inventory> inventories_;  // Only within Dispatch::With.
   kube::ScorePublisher publisher_;
 };
 

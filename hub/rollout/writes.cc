@@ -6,14 +6,13 @@
 #include <atomic>
 #include <thread>
 
+#include "api/ocm_names.h"
 #include "base/crypto.h"
 
 namespace berth::hub::rollout {
 namespace {
 
 constexpr const char* kStampAnnotation = "berth.sh/rendered-sha256";
-constexpr const char* kCleanupFinalizer =
-    "cluster.open-cluster-management.io/manifest-work-cleanup";
 constexpr size_t kWritesAtOnce = 8;
 
 Result<ObjectPointer> Share(Result<Json> written) {
@@ -63,7 +62,7 @@ Result<ObjectPointer> WorkSpec::Write(kube::Client& client, const Json& frame,
   Json& metadata = work.At("metadata") = WithFrame(work["metadata"], frame);
   metadata.At("annotations").At(kStampAnnotation) = Stamp(api::Generation(work) + 1);
   // The registry would add it with a second write, before which the link leaves the work alone.
-  if (!present) metadata.At("finalizers") = Json::Array({kCleanupFinalizer});
+  if (!present) metadata.At("finalizers") = Json::Array({api::kWorkFinalizer});
   work.At("spec") = spec_;
   if (!present) return Share(client.Create(kind, work));
 

@@ -5,6 +5,8 @@ resources:
   - addonplacementscores.yaml
   - addontemplates.yaml
   - clustermanagementaddons.yaml
+  - fleetjobs.yaml
+  - fleetqueries.yaml
   - managedclusteraddons.yaml
   - managedclusters.yaml
   - managedclustersetbindings.yaml

@@ -67,6 +67,8 @@ spec:
                     properties:
                       effect: {type: string, enum: [NoSelect, PreferNoSelect, NoSelectIfNew]}
                       tolerationSeconds: {type: integer, format: int64}
+                sortBy: {type: string, enum: [ClusterName, Score], default: ClusterName}
+                scoreRateLimit: {type: string, default: 1m}
                 prioritizerPolicy:
                   type: object
                   x-kubernetes-preserve-unknown-fields: true

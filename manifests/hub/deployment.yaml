@@ -23,9 +23,11 @@ spec:
           args:
             - --grpc-address=:9443
             - --listen-address=:8080
+            - --rest-address=127.0.0.1:8081
           ports:
             - {name: grpc, containerPort: 9443}
             - {name: monitor, containerPort: 8080}
+            - {name: rest, containerPort: 8081}
           livenessProbe:
             httpGet: {path: /healthz, port: monitor}
           readinessProbe:

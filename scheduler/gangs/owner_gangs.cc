@@ -1,5 +1,6 @@
 #include "scheduler/gangs/owner_gangs.h"
 
+#include "api/gang_annotations.h"
 #include "api/volcano_job.h"
 #include "scheduler/gangs/owner_group.h"
 #include "scheduler/in_parallel.h"
@@ -53,7 +54,7 @@ bool OwnerGangs::Withholds(const PodRecord& subject, const PodCache::Pointer& af
 bool OwnerGangs::NeedsOwner(const PodRecord& record) {
   const engine::Pod& pod = record.pod;
   if (!record.owner || pod.terminating || pod.phase != engine::Pod::Phase::kActive ||
-      !names_.contains(pod.scheduler) || !(AnnotatedKindOf(record) || AsksForGang(record)))
+      !names_.contains(pod.scheduler) || !(AnnotatedKindOf(record) || api::AsksForGang(pod)))
     return false;
   const engine::Task* known = state_.FindTask(pod.Key());
   if (known && known->pod->uid == pod.uid) return false;
@@ -61,7 +62,7 @@ bool OwnerGangs::NeedsOwner(const PodRecord& record) {
     loners_.clear();
     loners_expire_ = Stopwatch::now() + kOwnerTrustedFor;
   }
-  if (loners_.contains(GroupKeyOf(record)) && !AsksForGang(record)) return false;
+  if (loners_.contains(GroupKeyOf(record)) && !api::AsksForGang(pod)) return false;
   // Volcano's controller groups the pods that name Volcano, and no others.
   return pod.scheduler != api::kVolcanoScheduler || !state_.BesideVolcano();
 }

@@ -11,7 +11,6 @@ inline constexpr const char* kGroupPrefix = "podgroup-";
 
 // The owner's kind, if its annotations count. Otherwise null.
 const api::Kind* AnnotatedKindOf(const PodRecord& record);
-bool AsksForGang(const PodRecord& record);
 std::string GroupKeyOf(const PodRecord& record);
 
 // Null if each pod stands alone. `owner` may be null.
