@@ -1,6 +1,7 @@
 """Berth's main job, from an empty hub to a running gang, on real API servers."""
 
 import argparse
+import json
 import os
 import signal
 import sys
@@ -10,7 +11,9 @@ from pathlib import Path
 
 from .harness import objects
 from .harness.fleet import Fleet, await_bound, await_wait_reason, bound_pods
+from .harness.fleet_jobs import await_fleet_job
 from .harness.objects import GPU, TPU
+from .harness.process import BERTH, output_of
 
 NODES = {
     "boston": [objects.node(f"h100-{i}", {GPU: 8}, {"nvidia.com/gpu.product": "NVIDIA-H100"})
@@ -39,6 +42,27 @@ def print_ranking(fleet: Fleet) -> None:
             ", ".join(p for p in ("most-gpus", "most-tpus") if name in fleet.decision(p)))])
     for row in rows:
         print("    " + "".join(cell.ljust(12) for cell in row).rstrip())
+
+
+def pass_over_scattered_room(fleet: Fleet) -> None:
+    def berth(*words: str, stdin: str = "") -> None:
+        print(output_of(BERTH, *words, "--kubeconfig", fleet.hub.kubeconfig, stdin=stdin), end="")
+
+    step("Those end, and small pods take one GPU on all but one of boston's nodes: berth top")
+    fleet.clusters["boston"].api.create(*(
+        objects.pod(f"notebook-{i}", {GPU: 1}, nodeSelector={"kubernetes.io/hostname": f"h100-{i}"})
+        for i in range(5)))
+    fleet.await_free_gpus("boston", 43)
+    berth("top", "clusters")
+
+    step("Boston has the most free GPUs, but no room for three whole nodes: berth rank")
+    job = json.dumps(objects.gang("pretrain", 3, {GPU: 8}))
+    berth("rank", "-f", "-", stdin=job)
+
+    step("So the gang starts in dublin: berth submit")
+    berth("submit", "-f", "-", stdin=job)
+    await_fleet_job(fleet, "pretrain", phase="Running", cluster="dublin")
+    print(fleet.hub.kubectl("get", "fleetjobs"), end="")
 
 
 def tell_story(fleet: Fleet) -> None:
@@ -82,6 +106,9 @@ def tell_story(fleet: Fleet) -> None:
     print("    " + await_wait_reason(boston, "tune-2", GPU)["message"])
     if bound_pods(boston, "tune"):
         raise RuntimeError("part of a gang was bound")
+    for kind, key in ("Pod", "default/"), ("PodGroup", "default/"):
+        boston.api.delete(kind, key)
+    pass_over_scattered_room(fleet)
     step("Every check passed")
 
 
