@@ -81,7 +81,8 @@ def test_a_fleet_job_goes_through_ocms_agent_and_is_made_once(fleet):
     hub = fleet.hub.api
     hub.create(fleet_job("job", [objects.pod("job", {GPU: 8})]))
     await_fleet_job(fleet, "job", phase="Placed", cluster="east", delivered=True)
-    (work,) = (item for item in hub.all("ManifestWork", "east") if item["metadata"]["name"] != "theirs")
+    (work,) = (item for item in hub.all("ManifestWork", "east")
+               if item["metadata"]["name"] != "theirs")
     key = "east/" + work["metadata"]["name"]
     assert [item["kind"] for item in work["spec"]["workload"]["manifests"]] == ["Namespace", "Pod"]
 

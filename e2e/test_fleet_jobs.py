@@ -222,7 +222,8 @@ def test_simulating_snapshots_gives_the_hubs_answer(fleet, tmp_path):
         (tmp_path / name).write_text(plane.berth("snapshot"))
         flags += ["--cluster", f"{name}={tmp_path / name}"]
     file = save(tmp_path, fleet_job("a", gang("a", 2, {GPU: 8})),
-                placement_for("b", workload(1, {GPU: 8})), placement_for("c", workload(3, {GPU: 7})))
+                placement_for("b", workload(1, {GPU: 8})),
+                placement_for("c", workload(3, {GPU: 7})))
     outcome = json.loads(output_of(BERTH, "simulate", *flags, "-f", file, "-o", "json"))
     assert [entry["clusters"] for entry in outcome["decisions"]] == [["tight"], [], ["loose"]]
 
@@ -235,7 +236,8 @@ def tenant(fleet):
                new("ManagedClusterSet", "small", spec={"clusterSelector": {
                    "selectorType": "LabelSelector", "labelSelector": {"matchLabels": {"s": "s"}}}}),
                objects.set_binding("team", "small"),
-               new("RoleBinding", "team/user", subjects=[{"kind": "ServiceAccount", "name": "user"}],
+               new("RoleBinding", "team/user",
+                   subjects=[{"kind": "ServiceAccount", "name": "user"}],
                    roleRef={"kind": "ClusterRole", "name": "berth-user"}))
     hub.patch("ManagedCluster", "tight", metadata={"labels": {"s": "s"}})
     return hub.service_account_token("team/user")

@@ -129,9 +129,10 @@ def test_a_selected_cluster_is_on_some_page_after_every_write(fleet):
         settle(sizes)
 
     held = {page["metadata"]["name"]: page for page in listed["items"]}
+    version = listed["metadata"]["resourceVersion"]
     history = hub.request("GET", (
         "/apis/cluster.open-cluster-management.io/v1beta1/namespaces/default/placementdecisions"
-        f"{query}&watch=1&timeoutSeconds=2&resourceVersion={listed['metadata']['resourceVersion']}"))
+        f"{query}&watch=1&timeoutSeconds=2&resourceVersion={version}"))
     events = [json.loads(line) for line in history.splitlines()]
     assert len(events) > 10
     for event in events:
