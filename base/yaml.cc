@@ -1,5 +1,6 @@
 #include "base/yaml.h"
 
+#include <absl/strings/str_replace.h>
 #include <yaml-cpp/yaml.h>
 
 #include <set>
@@ -75,13 +76,18 @@ class Converter {
   size_t produced_ = 0;
 };
 
+// A CR alone ends a line in YAML, but not in yaml-cpp. In UTF-16, that byte may be part of a
+// letter.
+std::string WithPlainLineEnds(const std::string& text) {
+  if (text.find('\0') != std::string::npos) return text;
+  return absl::StrReplaceAll(text, {{"\r\n", "\n"}, {"\r", "\n"}});
+}
+
 // yaml-cpp's messages do not name these, and an editor does not show them.
 const char* InvisibleCause(const std::string& text) {
   if (text.find("\n\t") != std::string::npos)
     return "; the file is indented with tabs, and YAML needs spaces";
   if (text.find("\xC2\xA0") != std::string::npos) return "; the file has no-break spaces";
-  if (text.find('\r') != std::string::npos && text.find('\n') == std::string::npos)
-    return "; its lines end in CR alone";
   return "";
 }
 
@@ -112,15 +118,16 @@ Result<std::vector<Json>> ParseYamlDocuments(const std::string& text) {
     documents.push_back(*std::move(json));
     return documents;
   }
-  Converter converter(text.size());
+  const std::string plain = WithPlainLineEnds(text);
+  Converter converter(plain.size());
   try {
-    for (const YAML::Node& node : YAML::LoadAll(text)) {
+    for (const YAML::Node& node : YAML::LoadAll(plain)) {
       BERTH_ASSIGN(Json document, converter.Convert(node));
       if (!document.IsNull()) documents.push_back(std::move(document));
     }
   } catch (const YAML::Exception& error) {
     return Invalid("line {}, column {}: {}{}", error.mark.line + 1, error.mark.column + 1,
-                   error.msg, InvisibleCause(text));
+                   error.msg, InvisibleCause(plain));
   }
   return documents;
 }

@@ -15,6 +15,15 @@ TEST(Yaml, ReadsFilesAsPeopleSaveThem) {
   }
 }
 
+TEST(Yaml, EveryKindOfLineEndIsOneLineEnd) {
+  for (const char* text :
+       {"# note\ra: |\r  x\r  y\rb: 1\r", "# note\r\na: |\r\n  x\r\n  y\r\nb: 1\r\n",
+        "# note\ra: |\r\n  x\r  y\nb: 1\n"}) {
+    EXPECT_EQ(ParseYaml(text).value_or("failed").Dump(), R"({"a":"x\ny\n","b":1})") << text;
+  }
+  EXPECT_EQ(Message(ParseYaml("a: 1\ra: 2\r").status()), "line 2: \"a\" is given twice");
+}
+
 TEST(Yaml, AScalarKeepsItsSpelling) {
   const Json json = *ParseYaml("{name: no, id: 007, size: 1e3}");
   EXPECT_EQ(json["name"].Text(), "no");
