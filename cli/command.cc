@@ -26,6 +26,20 @@ void PutCommandsFirst(const CLI::App& app, char** first, char** last) {
   PutCommandsFirst(*command, first + 1, last);
 }
 
+// CLI11 takes "[a,b]" for two values of a list, and has no switch for that. So a word that ends in
+// a bracket, with or without spaces after it, has one more space while it is being parsed.
+bool EndsInBracket(const std::string& word) {
+  const size_t last = word.find_last_not_of(' ');
+  return last != std::string::npos && word[last] == ']';
+}
+
+std::string Pad(const std::string& word) { return EndsInBracket(word) ? word + ' ' : word; }
+
+std::string Unpad(std::string word) {
+  if (EndsInBracket(word) && word.back() == ' ') word.pop_back();
+  return word;
+}
+
 }  // namespace
 
 Option Option::Required() const { return Option(option_->required()); }
@@ -59,8 +73,10 @@ int Command::Main(const std::string& purpose, const std::string& version,
   Status outcome;
   define({&app, &outcome});
   PutCommandsFirst(app, argv + 1, argv + argc);
+  std::vector<std::string> last_first;
+  for (int i = argc - 1; i > 0; --i) last_first.push_back(Pad(argv[i]));
   try {
-    app.parse(argc, argv);
+    app.parse(last_first);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }
@@ -78,7 +94,7 @@ Command Command::Group(const std::string& name, const std::string& purpose) cons
 }
 
 Option Command::Add(const std::string& name, std::string& value, const std::string& purpose) const {
-  return Option(app_->add_option(name, value, purpose));
+  return Option(app_->add_option(name, value, purpose)->transform(Unpad));
 }
 
 Option Command::Add(const std::string& name, int64_t& value, const std::string& purpose) const {
@@ -91,7 +107,7 @@ Option Command::Add(const std::string& name, bool& value, const std::string& pur
 
 Option Command::Add(const std::string& name, std::vector<std::string>& values,
                     const std::string& purpose) const {
-  return Option(app_->add_option(name, values, purpose)->default_str(""));
+  return Option(app_->add_option(name, values, purpose)->transform(Unpad)->default_str(""));
 }
 
 void Command::OnRun(std::function<Status()> run) const {
