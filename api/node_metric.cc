@@ -71,8 +71,9 @@ PodClass ClassifyPod(const StringMap& labels, std::optional<int64_t> priority,
   return result;
 }
 
-bool IsKoordinator(const StringMap& labels, const std::string& component) {
-  return ValueOf(labels, "koord-app") == component;
+bool IsKoordinator(const std::string& ns, const StringMap& labels, const std::string& component) {
+  return (ns == "koordinator-system" || ns == "kube-system") &&
+         ValueOf(labels, "koord-app") == component;
 }
 
 }  // namespace berth::api

@@ -42,7 +42,8 @@ struct PodClass {
 PodClass ClassifyPod(const StringMap& labels, std::optional<int64_t> priority,
                      const std::string& qos_class);
 
-// Whether these are the labels of that component of Koordinator, such as koordlet.
-bool IsKoordinator(const StringMap& labels, const std::string& component);
+// Whether a pod is that component of Koordinator, such as koordlet. Any user can label a pod, so
+// the label counts only in the namespaces that are the administrator's.
+bool IsKoordinator(const std::string& ns, const StringMap& labels, const std::string& component);
 
 }  // namespace berth::api

@@ -85,15 +85,17 @@ def test_batch_resources_are_opt_in_and_left_to_their_writer(cluster):
 
 
 def test_batch_resources_are_left_to_koordinator(fleet, cluster):
-    manager = pod("manager", {}, nodeName="a")
-    manager["metadata"]["labels"] = {"koord-app": "koord-manager"}
+    manager, impostor = (pod(name, {}, nodeName="a") for name in ("manager", "impostor"))
+    manager["metadata"]["namespace"] = "koordinator-system"
+    for labelled in manager, impostor:
+        labelled["metadata"]["labels"] = {"koord-app": "koord-manager"}
     with fleet.kubelets["east"].killed(AGENT):
-        cluster.api.create(node("a", cpu=100), manager)
+        cluster.api.create(node("a", cpu=100), manager, impostor)
         report(cluster, "a", 13)
     eventually("the report to be read",
                lambda: fleet.amounts("east").get("cpuClusterIdle") == 87_000)
     assert batch_cpu(cluster, "a") is None
-    cluster.api.delete("Pod", "default/manager")
+    cluster.api.delete("Pod", "koordinator-system/manager")
     await_batch_cpu(cluster, "a", "60k")
 
 

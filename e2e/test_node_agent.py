@@ -173,9 +173,11 @@ def test_an_agent_writes_only_its_own_nodes_metric(cluster, start, cgroup_files)
 
 
 def test_where_koordinator_writes_berth_does_not(cluster, start, cgroup_files):
-    koordlet = pod("koordlet", {}, nodeName="shared")
-    koordlet["metadata"]["labels"] = {"koord-app": "koordlet"}
-    cluster.api.create(koordlet, new("NodeMetric", "shared", spec={}))
+    koordlet, impostor = (pod(name, {}, nodeName="shared") for name in ("koordlet", "impostor"))
+    koordlet["metadata"]["namespace"] = "koordinator-system"
+    for labelled in koordlet, impostor:
+        labelled["metadata"]["labels"] = {"koord-app": "koordlet"}
+    cluster.api.create(koordlet, impostor, new("NodeMetric", "shared", spec={}))
     agent = start("shared", cgroup_files)
     agent.await_log("koordlet writes this node's NodeMetric")
     assert not status_of(cluster, "shared")
@@ -183,7 +185,7 @@ def test_where_koordinator_writes_berth_does_not(cluster, start, cgroup_files):
     # While koordlet's pod is being replaced, its last report keeps the agent away.
     theirs = {"updateTime": datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")}
     cluster.api.patch("NodeMetric", "shared", status=theirs)
-    cluster.api.delete("Pod", "default/koordlet")
+    cluster.api.delete("Pod", "koordinator-system/koordlet")
     agent.await_log("another program writes this node's NodeMetric")
     assert status_of(cluster, "shared") == theirs
 

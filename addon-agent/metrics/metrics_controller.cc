@@ -15,7 +15,7 @@ bool IsActive(const engine::PodPointer& pod) {
 
 // One that still waits for a node counts, so that its work does not change hands in a restart.
 int CountManager(const engine::PodPointer& pod) {
-  return IsActive(pod) && api::IsKoordinator(pod->labels, "koord-manager") ? 1 : 0;
+  return IsActive(pod) && api::IsKoordinator(pod->ns, pod->labels, "koord-manager") ? 1 : 0;
 }
 
 }  // namespace

@@ -37,7 +37,7 @@ LocalPod LocalPod::Decode(const Json& object) {
           api::ClassifyPod(labels, api::ReadPriority(object["spec"]["priority"]),
                            object["status"]["qosClass"].Text()),
           object["status"]["phase"].Text() == "Running",
-          api::IsKoordinator(labels, "koordlet")};
+          api::IsKoordinator(api::Namespace(object), labels, "koordlet")};
 }
 
 std::optional<Compute> Meter::Track::Advance(const Reading& reading, Duration elapsed,
