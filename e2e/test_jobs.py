@@ -196,6 +196,24 @@ def test_what_no_schema_can_check_is_reported_creates_nothing_and_can_be_mended(
     assert "not act on spec.runningEstimate" in await_job(solo, "extra", running=1)["message"]
 
 
+def test_the_time_to_live_holds_for_a_job_that_never_ran(solo):
+    cyclic = task("w", 1, dependsOn={"name": ["w"]})
+    solo.api.create(job("kept", cyclic, ttlSecondsAfterFinished=3600),
+                    job("brief", cyclic, ttlSecondsAfterFinished=1))
+    eventually("its deletion", lambda: not solo.api.get("VolcanoJob", "default/brief"))
+    await_job(solo, "kept", phase="Failed", reason="InvalidSpec")
+
+
+def test_a_job_that_is_refused_one_object_gets_none(solo):
+    sizeless = {"mountPath": "/d", "volumeClaim": {"accessModes": ["ReadWriteMany"]}}
+    solo.api.create(new("Service", "default/clash", spec={"clusterIP": "None"}),
+                    job("clash", task("w", 1), plugins={"svc": []}),
+                    job("claim", task("w", 1), plugins={"svc": []}, volumes=[sizeless]))
+    for name, said in ("clash", "Service clash"), ("claim", "PersistentVolumeClaim"):
+        assert said in await_job(solo, name, reason="FailedCreate")["message"]
+        assert not solo.api.get("ConfigMap", f"default/{name}-svc")
+
+
 def test_a_job_leaves_alone_an_object_that_has_its_name(solo):
     solo.api.create(new("ConfigMap", "default/rival-svc", data={"mine": "yes"}),
                     job("rival", task("w", 1), plugins={"svc": []}))

@@ -15,6 +15,7 @@ namespace {
 struct Companion {
   const api::Kind& kind;
   Json object;
+  Json leftover;  // What an earlier Job of this name left in its place.
 };
 
 Json HostLists(const api::VolcanoJob& job) {
@@ -80,34 +81,56 @@ std::vector<Companion> CompanionsOf(const api::VolcanoJob& job) {
   return companions;
 }
 
-Status Provide(kube::Client& client, const api::VolcanoJob& job, Companion& wanted) {
+std::string TitleOf(const Companion& companion) {
+  return companion.kind.name + " " + api::Name(companion.object);
+}
+
+// Returns whether the Job has it already, and if so brings it up to date.
+Result<bool> Refresh(kube::Client& client, const api::VolcanoJob& job, Companion& wanted) {
   const api::Kind& kind = wanted.kind;
   BERTH_ASSIGN(Json present, client.Find(kube::RefOf(kind, wanted.object)));
   const Json& owner = ControllerOf(present);
   if (owner["uid"].Text() == job.uid) {
-    if (&kind != &api::kConfigMap || present["data"] == wanted.object["data"]) return {};
+    if (&kind != &api::kConfigMap || present["data"] == wanted.object["data"]) return true;
     present.At("data") = wanted.object["data"];
-    return client.Update(kind, present).status();
+    BERTH_TRY(client.Update(kind, present).status());
+    return true;
   }
-  if (!present.IsNull()) {
-    if (!IsVolcanoJob(owner) || owner["name"].Text() != job.name)
-      return Error(Code::kFailedPrecondition, "it exists, and is not this Job's");
-    BERTH_TRY(client.Delete(kind, present));  // An earlier Job of this name left it.
-  }
-  if (&kind == &api::kSecret) {
+  if (!present.IsNull() && (!IsVolcanoJob(owner) || owner["name"].Text() != job.name))
+    return Error(Code::kFailedPrecondition, "it exists, and is not this Job's");
+  wanted.leftover = std::move(present);
+  return false;
+}
+
+Status Post(kube::Client& client, const Companion& wanted, bool dry_run) {
+  const std::string path = kube::Ref{wanted.kind, api::Namespace(wanted.object)}.Path() +
+                           "?fieldValidation=Strict" + (dry_run ? "&dryRun=All" : "");
+  return client.Send({"POST", path, wanted.object.Dump()}).status();
+}
+
+Status Create(kube::Client& client, const api::VolcanoJob& job, Companion& wanted) {
+  if (!wanted.leftover.IsNull()) BERTH_TRY(client.Delete(wanted.kind, wanted.leftover));
+  if (&wanted.kind == &api::kSecret) {
     BERTH_ASSIGN(wanted.object.At("data"), SshFiles(job));
   }
-  const std::string path = kube::Ref{kind, job.ns}.Path() + "?fieldValidation=Strict";
-  return client.Send({"POST", path, wanted.object.Dump()}).status();
+  return Post(client, wanted, /*dry_run=*/false);
 }
 
 }  // namespace
 
 Status ProvideCompanions(kube::Client& client, const api::VolcanoJob& job) {
+  std::vector<Companion> missing;
   for (Companion& companion : CompanionsOf(job)) {
-    BERTH_TRY(Within(companion.kind.name + " " + api::Name(companion.object),
-                     Provide(client, job, companion)));
+    BERTH_ASSIGN(const bool present, Within(TitleOf(companion), Refresh(client, job, companion)));
+    if (!present) missing.push_back(std::move(companion));
   }
+  for (const Companion& companion : missing) {
+    // A leftover has the name, and may use up the quota that its successor needs.
+    if (companion.leftover.IsNull())
+      BERTH_TRY(Within(TitleOf(companion), Post(client, companion, /*dry_run=*/true)));
+  }
+  for (Companion& companion : missing)
+    BERTH_TRY(Within(TitleOf(companion), Create(client, job, companion)));
   return {};
 }
 

@@ -6,8 +6,8 @@
 
 namespace berth::scheduler::jobs {
 
-// Creates those that are missing, and keeps the lists of hosts current. Fails, and leaves it alone,
-// if an object that no Job of this name made has one's name.
+// Creates those that are missing, and keeps the lists of hosts current. Creates none if the server
+// refuses a trial of one, or if an object that no Job of this name made has one's name.
 Status ProvideCompanions(kube::Client& client, const api::VolcanoJob& job);
 
 // Deletes those that the Job still owns.

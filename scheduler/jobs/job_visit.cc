@@ -46,7 +46,10 @@ class JobVisit {
     const Result<api::VolcanoJob> job = api::DecodeVolcanoJob(object_);
     if (IsFinal(progress.phase) && !never_ran && (!job.ok() || IsCleared()))
       return Rest(progress.phase);
-    if (!job.ok()) return kube::Finished(Reject(progress, Message(job.status())));
+    if (!job.ok()) {
+      BERTH_TRY(Reject(progress, Message(job.status())));
+      return never_ran ? Expire() : kube::Finished();
+    }
     if (never_ran) progress.phase = Phase::kPending;
     if (std::exchange(memory_.generation, api::Generation(object_)) != memory_.generation) {
       memory_.provided = false;
@@ -95,6 +98,11 @@ class JobVisit {
     memory_.at_rest = true;
     memory_.held_by_queue = false;
     if (!command_.IsNull()) BERTH_TRY(RefuseCommand("the Job is " + NameOf(phase)));
+    return Expire();
+  }
+
+  // Deletes a Job that has ended, once its time to live is over.
+  kube::Outcome Expire() {
     const auto seconds = object_["spec"]["ttlSecondsAfterFinished"].Integer();
     const auto ended = ParseTime(object_["status"]["state"]["lastTransitionTime"].Text());
     if (!seconds || !ended) return kube::Finished();

@@ -10,6 +10,8 @@ namespace {
 using api::JobAction;
 using PodPhase = JobPod::Phase;
 
+bool IsSuspended(Phase phase) { return phase == Phase::kAborting || phase == Phase::kAborted; }
+
 bool IsScoped(const Order& order) {
   return order.action > JobAction::kRestartJob && !order.incident.task.empty();
 }
@@ -47,6 +49,7 @@ class Decision {
   Step Make() && {
     const Phase before = phase();
     const Orders orders = WantsPods(before) ? Observe() : Orders();
+    if (IsSuspended(before)) NoteLateSuccesses();
     TakeCensus();
     if (facts_.command) step_.command_refused = !Obey(*facts_.command);
     if (!step_.news && WantsPods(before) && !CompleteEarly()) Obey(orders.due);
@@ -95,6 +98,20 @@ class Decision {
     return orders;
   }
 
+  // Of the run that was suspended. A pod that exits with 0 once it is told to stop may only have
+  // saved its state, so that is no success.
+  void NoteLateSuccesses() {
+    for (const TaskRoster& each : Muster().tasks) {
+      TaskLedger& known = ledger().tasks[each.task->name];
+      for (const Place& place : each.places) {
+        const JobPod* pod = place.pod;
+        if (pod && pod->phase == PodPhase::kSucceeded && !pod->terminating &&
+            pod->version == step_.progress.version - 1 && !known.doomed.contains(pod->index))
+          known.succeeded.insert(pod->index);
+      }
+    }
+  }
+
   // Also finds the pods that must go. Finished ones stay for their logs, until a restart.
   void TakeCensus() {
     step_.census = {};
@@ -120,7 +137,7 @@ class Decision {
   }
 
   bool Obey(const Facts::Command& command) {
-    const bool aborted = phase() == Phase::kAborting || phase() == Phase::kAborted;
+    const bool aborted = IsSuspended(phase());
     const JobAction action = command.action;
     const bool ends = action == JobAction::kTerminateJob || action == JobAction::kCompleteJob;
     if (action == JobAction::kResumeJob
@@ -195,7 +212,10 @@ class Decision {
     ledger().first_version = step_.progress.version;
     ledger().regroup = next == Phase::kRestarting;
     ledger().timers.clear();
-    for (auto& [name, known] : ledger().tasks) known.seen = known.doomed = {};
+    for (auto& [name, known] : ledger().tasks) {
+      known.seen.clear();
+      if (next != Phase::kAborting) known.doomed.clear();  // NoteLateSuccesses needs them.
+    }
     step_.progress.phase = next;
     step_.progress.cause = std::move(cause);
   }
@@ -228,24 +248,17 @@ class Decision {
     }
   }
 
-  // Ends the Job if nothing of it runs, or ever could.
+  // Ends the Job if all its pods have finished, or a task can never start.
   bool Conclude(const Counts& total) {
     if (total.succeeded + total.failed == 0) return false;
     const Roster roster = Muster();
-    std::string stuck;
-    for (const TaskRoster& each : roster.tasks) {
-      const Counts& counts = step_.census.tasks[each.task->name];
-      if (std::ranges::all_of(each.places, [](const Place& place) {
-            return place.succeeded || place.Is(PodPhase::kFailed);
-          }))
-        continue;
-      if (counts.terminating > 0 || roster.MayRun(each)) return false;
-      stuck = each.task->name;
+    Cause failure;
+    if (std::ranges::all_of(roster.tasks, &TaskRoster::Finished)) {
+      failure = {"TooFewSucceeded", Shortfall(job_, step_.census)};
+    } else {
+      failure = {"DependencyFailed", roster.WhyStuck()};
+      if (failure.message.empty()) return false;
     }
-    Cause failure{"TooFewSucceeded", Shortfall(job_, step_.census)};
-    if (!stuck.empty())
-      failure = {"DependencyFailed",
-                 fmt::format("task {} waits for tasks that have failed", stuck)};
     const bool failed = !failure.message.empty();
     EndRun(failed ? Phase::kFailed : Phase::kCompleted, failed ? failure : Cause());
     return true;

@@ -236,6 +236,73 @@ TEST(Lifecycle, DependantsWaitOutsideTheGang) {
   EXPECT_EQ(failing.progress().cause.reason, "DependencyFailed");
 }
 
+TEST(Lifecycle, FailsOnceATaskCanNeverStart) {
+  for (const std::string iteration : {"all", "any"}) {
+    World world(R"(tasks: [{name: a, replicas: 3, minAvailable: 2}, {name: b, replicas: 2},
+      {name: c, replicas: 1, dependsOn: {name: [a, b], iteration: )" +
+                iteration + "}}]");
+    world.Settle();
+    EXPECT_EQ(world.Set("a0", PodPhase::kFailed), Phase::kPending);
+    world.Set("a1", PodPhase::kRunning);
+    EXPECT_EQ(world.Set("b0", PodPhase::kFailed),
+              iteration == "all" ? Phase::kFailed : Phase::kPending);
+    EXPECT_EQ(world.Set("a2", PodPhase::kFailed), Phase::kFailed);
+    EXPECT_EQ(world.progress().cause,
+              (Cause{"DependencyFailed",
+                     fmt::format("task c can never start, since too many pods of {} have failed",
+                                 iteration == "all" ? "b" : "a and b")}));
+    EXPECT_FALSE(world.pods.contains("a1") || world.group);
+  }
+}
+
+TEST(Lifecycle, APrerequisiteThatWillBeRestartedIsWaitedFor) {
+  World world(R"({policies: [{event: PodFailed, action: RestartPod, timeout: 1m}],
+    tasks: [{name: a, replicas: 2}, {name: b, replicas: 1, dependsOn: {name: [a]}}]})");
+  world.Settle();
+  EXPECT_EQ(world.Set("a0", PodPhase::kFailed), Phase::kPending);
+  world.now += 1min;
+  world.Start();
+  EXPECT_THAT(world.RunCounts(), ElementsAre(2, 1, 1));
+}
+
+TEST(Lifecycle, APodThatIsKilledAsItIsDeletedHasNotFailed) {
+  for (const auto& [trigger, next] :
+       std::map<std::string, Phase>{{"event: PodFailed", Phase::kRunning},
+                                    {"exitCode: 137", Phase::kRunning},
+                                    {"event: PodEvicted", Phase::kAborting}}) {
+    World world("{policies: [{" + trigger +
+                ", action: AbortJob}], tasks: [{name: a, replicas: 2}]}");
+    world.Start();
+    world.pods["a0"].terminating = true;
+    EXPECT_EQ(world.Set("a0", PodPhase::kFailed, 137), next) << trigger;
+  }
+}
+
+TEST(Lifecycle, APodThatSucceedsWhileAbortingCountsUnlessItWasToldToStop) {
+  World world("tasks: [{name: a, replicas: 2}]");
+  world.Start();
+  world.Visit(JobAction::kAbortJob, /*act=*/false);
+  world.pods["a1"].terminating = true;
+  EXPECT_EQ(world.Set("a", PodPhase::kSucceeded), Phase::kAborting);
+  world.pods.erase("a1");
+  world.Settle(JobAction::kResumeJob);
+  EXPECT_THAT(world.RunCounts(), ElementsAre(1, 2));
+}
+
+TEST(Lifecycle, SuspendingDoesNotUndoARestart) {
+  for (const std::string action : {"RestartTask", "RestartJob"}) {
+    World world("{policies: [{event: PodFailed, action: " + action +
+                "}], tasks: [{name: a, replicas: 2}]}");
+    world.Start();
+    world.Set("a0", PodPhase::kSucceeded);
+    world.pods["a1"].phase = PodPhase::kFailed;
+    world.Visit(std::nullopt, /*act=*/false);
+    EXPECT_EQ(world.Settle(JobAction::kAbortJob), Phase::kAborted);
+    world.Settle(JobAction::kResumeJob);
+    EXPECT_THAT(world.RunCounts(), ElementsAre(2, 2)) << action;
+  }
+}
+
 TEST(Lifecycle, ScalingIsNoEviction) {
   const std::string start = "{policies: [{event: '*', action: AbortJob}], tasks: [{name: a, ";
   World world(start + "replicas: 3}]}");

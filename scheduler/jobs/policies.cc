@@ -23,34 +23,35 @@ class Consultation {
     const Incident eviction{JobEvent::kPodEvicted, task.name, index};
     if (place.Staying() ? pod->phase == JobPod::Phase::kPending && IsTimed(eviction)
                         : seen || IsTimed(eviction)) {
-      if (Raise(eviction) && !place.Staying()) return;
+      Raise(eviction);
     }
-    if (!pod || (pod->terminating && !seen)) return;
+    // The kubelet marks a deleted pod as Failed once it has killed it, which is no fault of the
+    // pod.
+    if (!place.Staying()) return;
     if (pod->phase == JobPod::Phase::kFailed) {
       Raise({JobEvent::kPodFailed, task.name, index}, pod->exit_code);
-    } else if (pod->phase == JobPod::Phase::kPending && !pod->terminating) {
+    } else if (pod->phase == JobPod::Phase::kPending) {
       Raise({JobEvent::kPodPending, task.name, index}, std::nullopt, pod->created);
     }
     if (task.max_restarts >= 0 && pod->restarts >= std::max<int64_t>(task.max_restarts, 1))
       Raise({JobEvent::kTaskFailed, task.name, index});
   }
 
-  // Returns whether a policy matches. Without `since`, a delay needs a timer.
-  bool Raise(const Incident& incident, std::optional<int64_t> exit_code = std::nullopt,
+  // Without `since`, a delay needs a timer.
+  void Raise(const Incident& incident, std::optional<int64_t> exit_code = std::nullopt,
              std::optional<Time> since = std::nullopt) {
     const api::JobPolicy* policy = FindPolicy(incident, exit_code);
-    if (!policy) return false;
+    if (!policy) return;
     const bool needs_timer = !since;
     if (needs_timer) since = IsTimed(incident) ? ledger_.timers.at(incident) : now_;
     const Time due = *since + policy->timeout.value_or(0s);
     if (due <= now_) {
       orders.due.push_back(
           {policy->action, incident, {api::NameOf(incident.event), Describe(incident, exit_code)}});
-      return true;
+      return;
     }
     if (needs_timer) orders.timers[incident] = *since;
     orders.next_due = std::min(orders.next_due.value_or(due), due);
-    return true;
   }
 
   Orders orders;

@@ -1,6 +1,7 @@
 // A Job's pods, sorted into the places that its tasks have for them.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "scheduler/jobs/job_pod.h"
@@ -21,6 +22,7 @@ struct Place {
 
 struct TaskRoster {
   bool Completed() const;
+  bool Finished() const;
 
   const api::JobTask* task = nullptr;
   std::vector<Place> places;  // By index.
@@ -31,6 +33,8 @@ struct Roster {
 
   // Whether the task has begun, or the tasks that it depends on are ready.
   bool MayRun(const TaskRoster& roster) const;
+  // Names a task that waits for pods which have failed. Empty if there is none.
+  std::string WhyStuck() const;
 
   std::vector<TaskRoster> tasks;       // In the Job's order.
   std::vector<const JobPod*> surplus;  // Those that have no place.
