@@ -103,8 +103,7 @@ Status DeleteQueue(const Flags& flags) {
   for (const Json* count : {&status["pending"], &status["inqueue"], &status["running"],
                             &status["unknown"], &status["allocated"]["pods"]}) {
     if (count->Integer() > 0)
-      return Invalid("queue {} has unfinished jobs; close it, and wait until it is Closed",
-                     flags.name);
+      return Invalid("queue {} has unfinished jobs; let them finish, or delete them", flags.name);
   }
   BERTH_TRY(client.Delete(api::kQueue, queue));
   fmt::print("queue {} deleted\n", flags.name);

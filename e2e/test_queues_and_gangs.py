@@ -55,6 +55,30 @@ def test_a_closed_queue_drains_takes_no_new_job_and_opens_again(solo):
     assert "cannot be deleted" in berth_queue(solo, "delete", "-n", "default").stderr
 
 
+def test_a_job_that_may_not_start_keeps_no_queue_from_closing(solo):
+    solo.api.create(new("Queue", "narrow", spec={"capability": {"cpu": "100m"}}),
+                    job("first", task("w", 1), queue="narrow"))
+    await_job(solo, "first", phase="Running")
+    solo.api.create(job("second", task("w", 1), queue="narrow"))
+    await_job(solo, "second", reason="Unschedulable")
+    berth_queue(solo, "operate", "-n", "narrow", "-a", "close")
+    await_state(solo, "narrow", "Closing")
+    finish(solo, "first-w-0")
+    await_state(solo, "narrow", "Closed")
+    assert "unfinished jobs" in berth_queue(solo, "delete", "-n", "narrow").stderr
+
+    berth_queue(solo, "operate", "-n", "narrow", "-a", "open")
+    await_job(solo, "second", phase="Running")
+    finish(solo, "second-w-0")
+
+
+def test_the_standard_queues_come_back(solo):
+    for name in "default", "root":
+        await_state(solo, name, "Open")
+        solo.api.delete("Queue", name)
+        eventually(f"{name} to come back", lambda: solo.api.get("Queue", name))
+
+
 def test_children_close_and_open_with_their_parent(solo):
     assert berth_queue(solo, "create", "-n", "org", "-S", "Closed").returncode == 0
     solo.api.create(new("Queue", "lab", spec={"parent": "org", "deserved": {GPU: 1}}))
@@ -100,6 +124,13 @@ def test_a_batch_job_is_a_gang_only_if_it_asks(solo):
     unasked = batch_job(solo, "plain", 3, None)
     await_bound(solo, "plain", 2)
     assert not solo.api.get("PodGroup", unasked)
+
+    # A Job that fails keeps the pod that failed, and deletes the others.
+    finish(solo, "gang-0", exit_code=1)
+    for name in "gang-1", "gang-2":
+        solo.api.delete("Pod", f"default/{name}")
+    eventually("the group to end", lambda: solo.api.get(
+        "PodGroup", group).get("status", {}).get("phase") == "Completed")
     solo.api.delete("Pod", "default/")
     eventually("the empty group to go", lambda: not solo.api.get("PodGroup", group))
 

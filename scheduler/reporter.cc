@@ -135,7 +135,7 @@ void Reporter::ReportGroupsAndQueues(engine::Scheduler& engine) {
     if (job && job->group && (job->tasks.empty() || !std::ranges::all_of(job->tasks, foreign)))
       Defer("PodGroup " + key, GroupWrite(*job));
   }
-  const std::set<std::string> drained = queues::Drained(state);
+  const std::set<std::string> drained = queues::Drained(state, engine.profile().quota);
   for (auto& entry : engine::QueueStatuses(state, engine.profile().quota)) {
     Defer("Queue " + entry.first, [this, name = entry.first, status = std::move(entry.second),
                                    is_drained = drained.contains(entry.first)] {
@@ -146,20 +146,19 @@ void Reporter::ReportGroupsAndQueues(engine::Scheduler& engine) {
       return client_.PatchStatus(api::kQueue, queue, encoded);
     });
   }
-  CreateStandardQueues(state);
 }
 
 void Reporter::CreateStandardQueues(const engine::ClusterState& state) {
-  // Where the CRD is absent, this fails each time.
-  if (Now() - queues_created_ < 1min) return;
-  queues_created_ = Now();
+  if (state.BesideVolcano() || Now() < create_queues_at_.load()) return;
   for (const char* name : {engine::kRootQueue, engine::kDefaultQueue}) {
     if (state.queues().Find(name)) continue;
     Defer(fmt::format("Queue {}", name), [this, name] {
       Json queue = api::NewObject(api::kQueue, "", name);
       queue.At("spec").At("weight") = 1;
       const Status status = client_.Create(api::kQueue, queue).status();
-      return absl::IsAlreadyExists(status) ? Status() : IgnoreNotFound(status);
+      if (status.ok() || absl::IsAlreadyExists(status)) return Status();
+      create_queues_at_ = Now() + 1min;  // Where the CRD is absent, this fails each time.
+      return IgnoreNotFound(status);
     });
   }
 }

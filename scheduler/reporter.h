@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <map>
 #include <set>
@@ -33,8 +34,9 @@ class Reporter {
   // unless `tell_maker` returns that it has told their maker.
   void NoteTouchedGroups(engine::Scheduler& engine,
                          const std::function<bool(const std::string& group_key)>& tell_maker);
-  // Neither writes where Volcano runs, since those statuses are then its own.
+  // Neither writes where Volcano runs, since those objects are then its own.
   void ReportGroupsAndQueues(engine::Scheduler& engine);
+  void CreateStandardQueues(const engine::ClusterState& state);
 
  private:
   struct IncompleteGang {
@@ -46,12 +48,11 @@ class Reporter {
   void ReportWait(const engine::Wait& wait);
   std::function<Status()> GroupWrite(const engine::Job& job);
   void Defer(const std::string& key, std::function<Status()> write);
-  void CreateStandardQueues(const engine::ClusterState& state);
 
   kube::Client& client_;
   const ClusterWatch& watch_;
   const std::function<Duration()> busy_for_;
-  Time queues_created_;
+  std::atomic<Time> create_queues_at_ = Time();
   std::map<std::string, IncompleteGang> incomplete_;  // By the group's key.
   std::set<std::string> touched_groups_;
 

@@ -92,6 +92,7 @@ class LiveScheduler {
       chores_at = Stopwatch::now() + kHousekeepingPeriod;
       if (!dry_run_) {
         if (std::exchange(cycled, false)) reporter_.ReportGroupsAndQueues(engine_);
+        reporter_.CreateStandardQueues(engine_.state());
         reporter_.ReportStalledGangs();
       }
       if (ForgetPretences()) cycle_at = Now();

@@ -14,7 +14,9 @@ GroupStatus StatusOf(const Job& job) {
     placed += pod.phase == Pod::Phase::kActive && task.Counts();
   }
   const int64_t finished = status.succeeded + status.failed;
-  if (job.group->completed && finished == std::ssize(job.tasks)) {
+  // A gang that fails keeps only some of its pods. With minResources, more may await admission.
+  const bool ended = job.group->completed || (finished > 0 && job.group->min_resources.empty());
+  if (ended && finished == std::ssize(job.tasks)) {
     status.phase = Phase::kCompleted;  // Even once its pods have been cleared away.
   } else if (job.wait && status.running > 0) {
     status.phase = Phase::kUnknown;

@@ -21,7 +21,10 @@ std::string Excess(const std::string& what, const Resources& amounts, const std:
   return "";
 }
 
-bool HasUnfinishedJob(const engine::ClusterState& state, const std::string& queue) {
+// A job that may not start would wait for ever, and so would its queue.
+bool IsBusy(const engine::ClusterState& state, const engine::Quota& quota,
+            const std::string& queue) {
+  if (!quota.Problem(queue).empty()) return !state.UsageOf(queue).allocated.Empty();
   return std::ranges::any_of(state.UsageOf(queue).jobs, [](const auto& entry) {
     const engine::Job& job = *entry.second;
     return job.group ? !engine::IsFinished(job) : !job.allocated.Empty() || !job.pending.Empty();
@@ -74,15 +77,17 @@ std::string FaultOf(const Queues& queues, const std::string& name) {
   return "";
 }
 
-std::set<std::string> Drained(const engine::ClusterState& state) {
+std::set<std::string> Drained(const engine::ClusterState& state,
+                              const engine::QuotaSettings& settings) {
   std::set<std::string> drained;
   for (const auto& [name, queue] : state.queues().all()) {
     if (queue->closed) drained.insert(name);
   }
   if (drained.empty()) return drained;
+  const engine::Quota quota(settings, state);
   std::set<std::string> busy;
   for (const auto& [name, queue] : state.queues().all()) {
-    if (!HasUnfinishedJob(state, name)) continue;
+    if (!IsBusy(state, quota, name)) continue;
     for (std::string level = name; state.queues().Find(level) && busy.insert(level).second;
          level = state.queues().Find(level)->parent)
       drained.erase(level);

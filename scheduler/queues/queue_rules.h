@@ -7,6 +7,7 @@
 #include <string>
 
 #include "engine/batch/cluster_state.h"
+#include "engine/batch/quota.h"
 
 namespace berth::scheduler {
 class ClusterWatch;
@@ -22,7 +23,8 @@ Queues Snapshot(const ClusterWatch& watch);
 std::string WhyNoNewJobs(const Queues& queues, const std::string& name);
 std::string FaultOf(const Queues& queues, const std::string& name);
 
-// The queues that are not open, and have no unfinished job in or below them.
-std::set<std::string> Drained(const engine::ClusterState& state);
+// The queues that are not open, and in or below which nothing runs or may still start.
+std::set<std::string> Drained(const engine::ClusterState& state,
+                              const engine::QuotaSettings& settings);
 
 }  // namespace berth::scheduler::queues
