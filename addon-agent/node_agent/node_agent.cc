@@ -6,7 +6,6 @@
 #include "addon-agent/metrics/batch_settings.h"
 #include "addon-agent/node_agent/authorship.h"
 #include "addon-agent/node_agent/meter.h"
-#include "addon-agent/node_agent/residency.h"
 #include "base/log.h"
 #include "kube/informer.h"
 
@@ -187,7 +186,6 @@ Status RunNodeAgent(kube::Client& client, const NodeAgentOptions& options, Monit
                     const std::stop_token& stop) {
   // Without its cgroups, all that pods use would be put down to the system.
   BERTH_TRY(Host(options.proc_root, options.cgroup_root).Check());
-  ReleaseStartupCode();
   NodeAgent agent(client, options, monitor);
   const kube::RunningInformers informers(agent.informers());
   if (!informers.AwaitSync(stop)) return {};
