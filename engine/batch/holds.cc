@@ -1,13 +1,10 @@
 #include "engine/batch/holds.h"
 
+#include "engine/batch/nearness.h"
 #include "engine/plugins/lambda_plugins.h"
-#include "engine/plugins/node_scorers.h"
 
 namespace berth::engine {
 namespace {
-
-// Far above any weight of the profile's own scorers.
-constexpr int64_t kNearnessWeight = 1'000'000'000;
 
 // Whether two pods may want the same card or port, which amounts alone do not show.
 bool Contend(const Profile& profile, const Pod& a, const Pod& b) {
@@ -139,24 +136,7 @@ void Holds::LayOut(const Standing& holder, Time now) {
   Job& job = *state_.FindJob(holder.key);
   Party party(profile_, state_, job, Gang(job, profile_.gangs));
   std::ranges::reverse(party.rules.domains);  // They come fullest first.
-  party.rules.plugins.Add(ScorerOf([this](const NodeTable& emptied, const Pod& pod,
-                                          const Bitset& candidates, std::span<int64_t> scores) {
-    std::vector<double> nearness(emptied.SlotLimit());
-    for (const auto& request : pod.shape.requests) {
-      const NodeTable::Column& real = state_.nodes().column(request.first);
-      const NodeTable::Column& left = emptied.column(request.first);
-      candidates.ForEach([&](Slot slot) {
-        // As if the pods that are there now used what the line has not taken, as far as that goes.
-        const int64_t in_use = real.allocatable[slot] - real.free[slot];
-        nearness[slot] += std::clamp(
-            static_cast<double>(left.free[slot] - in_use) / static_cast<double>(request.second), 0.,
-            1.);
-      });
-    }
-    candidates.ForEach([&](Slot slot) {
-      scores[slot] += kNearnessWeight * static_cast<int64_t>(kNodeScoreRange * nearness[slot]);
-    });
-  }));
+  party.rules.plugins.Add(MakeNearnessScorer(state_.nodes()));
 
   if (!laid_out_) laid_out_.emplace(emptied_.nodes(), profile_, now);
   for (Seat& seat : Seating(emptied_, profile_, now).Find(party)) {
