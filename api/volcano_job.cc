@@ -73,8 +73,9 @@ Result<Json> DecodeTemplate(Json pod_template, const Json& job_spec) {
 }
 
 Result<JobTask> DecodeTask(const Json& item, size_t position, const Json& job_spec) {
-  JobTask task{.name = item["name"].TextOr(fmt::format("default{}", position)),
-               .depends_on = item["dependsOn"]["name"].Strings()};
+  JobTask task;
+  task.name = item["name"].TextOr(fmt::format("default{}", position));
+  task.depends_on = item["dependsOn"]["name"].Strings();
   if (!IsDnsLabel(task.name)) return Invalid("name: use a-z, 0-9 and inner hyphens");
   BERTH_ASSIGN(task.replicas, ReadCount(item, "replicas", 0));
   task.min_available = task.replicas;

@@ -27,7 +27,10 @@ void EntryLog::Replace(std::map<std::string, Entry> entries, const Entry& sort) 
     if (!entries.contains(key)) gone.push_back(key);
   }
   for (const std::string& key : gone) Remove(key, sort);
-  for (auto& [key, entry] : entries) Put(key, std::move(entry));
+  while (!entries.empty()) {
+    auto next = entries.extract(entries.begin());
+    Put(next.key(), std::move(next.mapped()));
+  }
 }
 
 std::vector<v1::InventoryUpdate> EntryLog::Take(bool even_if_empty) {
