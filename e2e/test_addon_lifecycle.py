@@ -91,21 +91,27 @@ def everything(fleet):
 def test_twelve_installs_and_removals_leave_nothing(fleet):
     hub = fleet.hub.api
     before = everything(fleet)
-    hub.create(addons.template("cycle", work_spec(
+    template = addons.template("cycle", work_spec(
         new("ServiceAccount", "cycle/agent"), new("ClusterRole", "cycle"),
-        new("ConfigMap", "cycle/settings"), deployment("cycle/agent", "v1"), hook("cycle/wipe"))))
+        new("ConfigMap", "cycle/settings"), deployment("cycle/agent", "v1"), hook("cycle/wipe")))
+    template["spec"]["registration"] = [{"type": "KubeClient", "kubeClient": {"hubPermissions": [
+        {"type": "CurrentCluster", "currentCluster": {"clusterRoleName": "view"}}]}}]
+    hub.create(template)
     for _ in range(12):
         hub.create(addons.definition("cycle", {"name": "all"}))
         for name in CLUSTERS:
             await_condition(hub, INSTALLATION, f"{name}/cycle", "ManifestApplied", "True")
             await_image(fleet, name, "cycle/agent", "v1")
+            eventually("the credentials", lambda: fleet.clusters[name].api.all("Secret", "cycle"))
+            assert hub.get("ServiceAccount", f"berth-addon-accounts/{name}.cycle")
+            assert hub.all("RoleBinding", name)
         hub.delete("ClusterManagementAddOn", "cycle")
         for plane in fleet.clusters.values():
             finish(plane.api, "cycle/wipe")
         eventually("the works to go", lambda: not hub.all("ManifestWork"))
         assert not any(plane.api.all(kind, "cycle") for plane in fleet.clusters.values()
                        for kind in ("Deployment", "Job"))
-    eventually("nothing to be left", lambda: everything(fleet) == before)
+        eventually("nothing to be left", lambda: everything(fleet) == before)
 
 
 def test_health_follows_the_pods(fleet):

@@ -32,8 +32,8 @@ def pristine(fleet):
     """What the cluster west held before it joined."""
     before = inventory(fleet.clusters["west"], CLUSTER_KINDS)
     fleet.join(*CLUSTERS)
-    fleet.hub.kubectl("create", "clusterrole", "scorer", "--verb=create",
-                      "--resource=addonplacementscores")
+    fleet.hub.kubectl("create", "clusterrole", "scorer", "--verb=create,patch",
+                      "--resource=addonplacementscores,addonplacementscores/status")
     fleet.hub.kubectl("-n", "default", "create", "role", "reader", "--verb=list",
                       "--resource=configmaps")
     return before
@@ -112,6 +112,12 @@ def test_an_addon_gets_exactly_its_hub_permissions(fleet, tmp_path):
             lambda: addon.all("ConfigMap", "default")) == 200)
         assert answer(lambda: addon.create(new("AddOnPlacementScore", f"{other}/x"))) == 403
         assert answer(lambda: addon.all("ConfigMap", own)) == 403
+    for own, other in CLUSTERS, reversed(CLUSTERS):
+        addon, status = as_addon(fleet, own), {"scores": [{"name": own, "value": 1}]}
+        addon.patch("AddOnPlacementScore", f"{own}/probe", status=status)
+        assert hub.get("AddOnPlacementScore", f"{own}/probe")["status"] == status
+        assert answer(
+            lambda: addon.patch("AddOnPlacementScore", f"{other}/probe", status=status)) == 403
     assert files(fleet, "east")["token"] not in str(
         hub.all("ManifestWork") + hub.all("ManagedClusterAddOn"))
 
@@ -187,6 +193,18 @@ def test_a_denied_cluster_loses_its_addons_rights_until_it_is_accepted(fleet):
         lambda: as_addon(fleet, "west").create(new("AddOnPlacementScore", "west/again"))) == 200)
 
 
+def test_joining_again_voids_the_tokens_even_without_the_template(fleet):
+    hub, earlier = fleet.hub.api, as_addon(fleet, "west")
+    spec = hub.get("AddOnTemplate", "probe")["spec"]
+    hub.delete("AddOnTemplate", "probe")
+    fleet.join("west")
+    eventually("the token to be refused",
+               lambda: answer(lambda: earlier.all("ConfigMap", "west")) == 401)
+    hub.create(new("AddOnTemplate", "probe", spec=spec))
+    eventually("a token that works", lambda: answer(
+        lambda: as_addon(fleet, "west").create(new("AddOnPlacementScore", "west/anew"))) == 200)
+
+
 def test_a_cluster_reports_its_version_size_and_claims(fleet):
     def status():
         return fleet.hub.api.get("ManagedCluster", "east")["status"]
@@ -254,6 +272,9 @@ def test_berths_agent_can_write_its_score_as_a_registered_addon(fleet):
         for word in fleet.kubelets["east"].daemon(AGENT).child.args))
     fleet.clusters["east"].api.create(objects.node("c", {objects.GPU: 3}))
     fleet.await_free_gpus("east", 3)
+    agent = Api(fleet.hub.api.url, fleet.hub.certificate,
+                files(fleet, "east", "berth-system/berth-hub-kubeconfig")["token"])
+    assert answer(lambda: agent.get("AddOnPlacementScore", "east/resource-usage-score")) == 403
 
 
 def test_an_agent_with_ocms_groups_writes_only_its_own_score(fleet):

@@ -61,7 +61,10 @@ Result<Json> ScorePublisher::Write(const std::string& cluster, const Entry& entr
   const api::Kind& kind = api::kAddOnPlacementScore;
   Json object = entry.written;
   if (object.IsNull()) {
-    BERTH_ASSIGN(object, hub_.Find({kind, cluster, api::kResourceUsageScore}));
+    // An empty patch reads it. Under OCM, the right to get would cover every cluster's score.
+    Result<Json> read = hub_.MergePatch({kind, cluster, api::kResourceUsageScore}, Json::Object());
+    BERTH_TRY(IgnoreNotFound(read.status()));
+    object = std::move(read).value_or(Json());
   }
   if (object.IsNull()) {
     BERTH_ASSIGN(object,

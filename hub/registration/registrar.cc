@@ -109,7 +109,13 @@ kube::Outcome Registrar::Reconcile(const std::string& key) {
     BERTH_TRY(SyncBindings(key, {}));
   }
   const std::optional<RegistrationPlan> plan = installation ? PlanFor(*installation) : std::nullopt;
-  if (!plan) return kube::Finished();
+  const std::string holder = installation ? api::Uid(*installation) + "/" + join : "";
+  if (!plan) {
+    // An earlier holder's tokens must not outlast it for want of a template.
+    const ObjectPointer account = AccountOf(key);
+    const bool outdated = account && api::Annotation(*account, kHolderAnnotation) != holder;
+    return kube::Finished(outdated ? SyncAccount(key, {}, "") : Status());
+  }
   if (join.empty()) {
     return kube::Finished(
         Publish(*installation, *plan, Invalid("the cluster has not joined, or is not accepted")));
@@ -117,7 +123,7 @@ kube::Outcome Registrar::Reconcile(const std::string& key) {
 
   // Rights come first, so that a token works as soon as it can be had.
   Status outcome = SyncBindings(key, plan->bindings);
-  outcome.Update(SyncAccount(key, plan->account, api::Uid(*installation) + "/" + join));
+  outcome.Update(SyncAccount(key, plan->account, holder));
   if (absl::IsAlreadyExists(outcome) || absl::IsAborted(outcome))
     return outcome;  // A cache is behind.
   outcome.Update(issuer_.Check(*plan));

@@ -7,7 +7,8 @@ rules:
   - apiGroups: [cluster.open-cluster-management.io]
     resources: [addonplacementscores, addonplacementscores/status]
     resourceNames: [resource-usage-score]
-    verbs: [get, patch]
+    # Not get, since the policy below cannot narrow reads.
+    verbs: [patch]
 ---
 # It may bind only rights that it has.
 apiVersion: rbac.authorization.k8s.io/v1
