@@ -231,6 +231,79 @@ def test_a_cluster_that_goes_down_keeps_its_work_and_its_slot(fleet, rollout):
     assert rollout.having("v1") == "bdef"
 
 
+@pytest.mark.parametrize("canary", [{"groupName": "canary"}, {"groupIndex": 0}], ids=str)
+def test_a_canary_that_is_down_before_it_starts_halts_the_rollout(fleet, rollout, canary):
+    hub = fleet.hub.api
+    names = ["a", "b"] if "groupName" in canary else ["a"]
+    hub.patch("Placement", f"default/{rollout.name}", spec={"decisionStrategy": {"groupStrategy": {
+        "clustersPerDecisionGroup": "100%",
+        "decisionGroups": [{"groupName": "canary", "groupClusterSelector": {"labelSelector": {
+            "matchExpressions": [{"key": "name", "operator": "In", "values": names}]}}}]}}})
+    rollout.establish(strategy("Progressive", maxConcurrency=1, mandatoryDecisionGroups=[canary]))
+    eventually("the writes to end", lambda: addons.stays_quiet(hub))
+    addons.set_availability(hub, "a", "Unknown")
+    fleet.await_decision(rollout.name, *"bcdef")
+    rollout.set_image("v2")
+    rollout.reaches("v2", "", "0 of 6 clusters done; down or not selected: a; halted: mandatory")
+    addons.set_availability(hub, "a", "True")
+    rollout.reaches("v2", "".join(names), f"{len(names)} in progress")
+
+
+def test_a_failure_outlasts_a_restart_and_silence(fleet, rollout):
+    hub = fleet.hub.api
+    rollout.create("v1", strategy("Progressive", maxConcurrency=2))
+    rollout.reaches("v1", "ab")
+    rollout.report("a")
+    rollout.reaches("v1", "abc", "1 of 6 clusters done, 2 in progress")
+    rollout.report("a", Ready=0, Available=0)
+    rollout.reaches("v1", "abc", "failed: a; halted")
+    with fleet.kubelets["hub"].killed(HUB):
+        rollout.report("bc")
+    halted = "2 of 6 clusters done; failed: a; halted"
+    rollout.reaches("v1", "abc", halted)
+    addons.set_availability(hub, "a", "Unknown")
+    eventually("the writes to end", lambda: addons.stays_quiet(hub))
+    rollout.reaches("v1", "abc", halted)
+    addons.set_availability(hub, "a", "True")
+    rollout.report("a")
+    rollout.reaches("v1", "abcde", "3 of 6 clusters done, 2 in progress")
+
+
+def test_an_addons_failure_outlasts_its_work(fleet):
+    hub, rollout = fleet.hub.api, Addon(fleet, "outlasts")
+    rollout.establish(strategy("Progressive"))
+    rollout.report("a", Ready=0, Available=0)
+    rollout.reaches("v1", PLAYED, "failed: a")
+    hub.delete("ManifestWork", "a/addon-outlasts-deploy-0")
+    addons.await_condition(hub, "ManagedClusterAddOn", "a/outlasts", "Available", "Unknown")
+    eventually("the writes to end", lambda: addons.stays_quiet(hub))
+    rollout.reaches("v1", PLAYED, "5 of 6 clusters done; failed: a")
+
+
+@pytest.mark.parametrize("cause", ["unbound", "unbound and frozen", "misconfigured", "deleted"])
+def test_a_replica_set_changes_nothing_once_its_claim_is_gone(fleet, cause):
+    hub, rollout = fleet.hub.api, ReplicaSet(fleet, cause.replace(" ", "-"))
+    key = f"default/{rollout.name}"
+    rollout.establish(strategy("All", progressDeadline="1h"))
+    if cause == "deleted":
+        hub.delete("Placement", key)
+    elif cause == "misconfigured":
+        hub.patch("Placement", key, spec={"tolerations": [{"operator": "Equal"}]})
+    else:
+        if cause == "unbound and frozen":
+            hub.patch("Placement", key, metadata={"annotations": {
+                "cluster.open-cluster-management.io/experimental-scheduling-disable": "true"}})
+        hub.delete("ManagedClusterSetBinding", "default/global")
+    addons.await_condition(hub, "ManifestWorkReplicaSet", key, "PlacementVerified", "False")
+    rollout.set_image("v2")
+    rollout.reaches("v2", "", "0 of 6 clusters done;")
+    assert rollout.having("v1") == PLAYED
+    if cause.startswith("unbound"):
+        hub.create(objects.set_binding("default"))
+        rollout.reaches("v2", PLAYED)
+    rollout.delete()
+
+
 def test_a_cluster_that_stops_matching_loses_its_work(fleet, rollout):
     rollout.establish(strategy("Progressive"))
     fleet.hub.api.patch("Placement", f"default/{rollout.name}", spec={"predicates": [

@@ -17,6 +17,11 @@ bool IsByPlacement(const Json& installation) {
   return !api::Label(installation, api::kInstalledByPlacementLabel).empty();
 }
 
+// A ManagedClusterAddOn's annotations, where null stands for none.
+Json Notes(const Json& placement_key, const Json& group) {
+  return {{kPlacementAnnotation, placement_key}, {rollout::kGroupAnnotation, group}};
+}
+
 // An addon with a manager of its own is installed, and no more.
 Json UntemplatedStatus(const Json& addon) {
   Json progressions = Json::Array();
@@ -102,10 +107,11 @@ class InstallController : public Controller {
     for (const Json& placement : InstallPlacements(addon)) {
       placements.push_back({PlacementKey(placement), placement["rolloutStrategy"]});
     }
-    StringMap present;
+    std::map<std::string, rollout::Presence> present;
     for (const auto& [cluster, installation] : installations) {
       if (!api::IsDeleting(*installation)) {
-        present[cluster] = api::Annotation(*installation, kPlacementAnnotation);
+        present[cluster] = {api::Annotation(*installation, kPlacementAnnotation),
+                            api::Annotation(*installation, rollout::kGroupAnnotation)};
       }
     }
     const auto welcome = [&](const Json& cluster) {
@@ -119,23 +125,25 @@ class InstallController : public Controller {
                         const Installations& installations, rollout::Writes& writes) {
     for (size_t index = 0; index < division.lanes.size(); ++index) {
       const std::string key = PlacementKey(InstallPlacements(*addon)[index]);
-      for (const rollout::Member& member : division.lanes[index].members) {
+      const rollout::Lane& lane = division.lanes[index];
+      for (const rollout::Member& member : lane.members) {
         const auto known = installations.find(member.cluster);
-        if (known == installations.end()) {
-          writes.emplace_back([this, addon, key, cluster = member.cluster] {
-            return Install(*addon, cluster, key);
-          });
-        } else if (api::Annotation(*known->second, kPlacementAnnotation) != key) {
-          Record(known->second, key, writes);
+        if (known != installations.end()) {
+          Record(known->second, Notes(key, lane.GroupNote(member, *known->second)), writes);
+          continue;
         }
+        writes.emplace_back([this, addon, cluster = member.cluster,
+                             notes = Notes(key, lane.GroupNote(member, {}))] {
+          return Install(*addon, cluster, notes);
+        });
       }
     }
     for (const std::string& cluster : division.left_out) {
       const ObjectPointer& installation = installations.at(cluster);
       if (IsByPlacement(*installation)) {
         Uninstall(installation, writes);
-      } else if (!api::Annotation(*installation, kPlacementAnnotation).empty()) {
-        Record(installation, Json(), writes);
+      } else {
+        Record(installation, Notes({}, {}), writes);
       }
     }
   }
@@ -168,23 +176,21 @@ class InstallController : public Controller {
     return visit.AddonStatus();
   }
 
-  Status Install(const Json& addon, const std::string& cluster, const std::string& placement_key) {
+  Status Install(const Json& addon, const std::string& cluster, const Json& notes) {
     Json made = api::NewObject(api::kManagedClusterAddOn, cluster, api::Name(addon));
     Json& metadata = made.At("metadata");
     metadata.At("ownerReferences") = api::OwnedBy(api::kClusterManagementAddOn, addon);
     metadata.At("labels").At(api::kInstalledByPlacementLabel) = "true";
-    metadata.At("annotations").At(kPlacementAnnotation) = placement_key;
+    for (const auto& [key, note] : notes.Members()) {
+      if (!note.IsNull()) metadata.At("annotations").At(key) = note;
+    }
     made.At("spec") = Json::Object();
     return client_.Create(api::kManagedClusterAddOn, made).status();
   }
 
-  void Record(const ObjectPointer& installation, const Json& placement_key,
-              rollout::Writes& writes) {
-    const Json patch{{"metadata", {{"annotations", {{kPlacementAnnotation, placement_key}}}}}};
-    writes.emplace_back([this, installation, patch] {
-      return IgnoreNotFound(
-          client_.PatchUnchanged(api::kManagedClusterAddOn, *installation, patch).status());
-    });
+  void Record(const ObjectPointer& installation, const Json& notes, rollout::Writes& writes) {
+    rollout::Mark(client_, api::kManagedClusterAddOn, installation, {{"annotations", notes}},
+                  writes);
   }
 
   void Uninstall(const ObjectPointer& installation, rollout::Writes& writes) {

@@ -107,6 +107,9 @@ Json InstallationStatus(const Json& addon, const Json& installation, const Assig
   } else {
     conditions.push_back(ManifestApplied(work));
   }
+  const bool was_unavailable =
+      api::FindCondition(installation, "Available")["status"].Text() == "False";
+  const bool sick = !health.available.status.value_or(!was_unavailable);
   if (!cluster_is_up) {
     health.available = {"Available", std::nullopt, "ManagedClusterUnavailable",
                         "the cluster is not available"};
@@ -114,18 +117,27 @@ Json InstallationStatus(const Json& addon, const Json& installation, const Assig
   conditions.push_back(health.available);
 
   const std::string& was = api::FindCondition(installation, "Progressing")["reason"].Text();
+  const bool rolled_out = was == "Completed" && desired == before;
+  const bool silent = !health.available.status;
+  // Only success ends a failure. Silence does not, nor does a work that starts afresh.
+  const bool failed = (was == "Failed" && desired == before) || (rolled_out && sick && silent);
+  const bool delivered = api::Annotation(work, kConfigHashesAnnotation) == ConfigHashes(desired);
   std::optional<api::Condition> progress;
   if (!delivery.refusal.ok()) {
     progress = Progressing(Stage::kFailed, Message(delivery.refusal));
-  } else if (api::Annotation(work, kConfigHashesAnnotation) == ConfigHashes(desired)) {
+  } else if (failed && !(delivered && health.stage == Stage::kSucceeded)) {
+    progress = Progressing(Stage::kFailed, delivered ? health.why : health.available.message);
+  } else if (delivered) {
     // Pods come and go once it has rolled out. That is for Available to tell.
-    const bool still = was == "Completed" && desired == before && health.stage != Stage::kFailed;
+    const bool still = rolled_out && health.stage != Stage::kFailed;
     progress = Progressing(still ? Stage::kSucceeded : health.stage, health.why);
   }
   if (progress) conditions.push_back(*progress);
   Json all = api::WithConditions(installation, conditions, now);
-  // Deadlines count from here, so a new version or reason is a transition too.
-  if (progress && (desired != before || progress->reason != was)) {
+  // Deadlines and minSuccessTime count from here, so a new version, a new reason or a recovery is a
+  // transition too.
+  const bool recovered = rolled_out && was_unavailable && !sick;
+  if (progress && (desired != before || progress->reason != was || recovered)) {
     for (Json& condition : all.Items()) {
       if (condition["type"].Text() == "Progressing")
         condition.At("lastTransitionTime") = FormatTime(now);

@@ -82,6 +82,10 @@ class ReplicaSetController : public Controller {
     rollout::OnStandingChange(caches_, [this](const std::string& /*cluster*/) {
       for (const ObjectPointer& set : sets_.List()) Soon(api::Key(*set));
     });
+    caches_.bindings.OnTouch([this](const Json& binding) {
+      for (const ObjectPointer& set : sets_.List(api::Namespace(binding) + "/"))
+        Soon(api::Key(*set));
+    });
     rollout::OnPlacementChange(caches_, [this](const std::string& key) {
       const auto [ns, name] = api::SplitKey(key);
       for (const ObjectPointer& set : sets_.List(ns + "/")) {
@@ -114,11 +118,12 @@ class ReplicaSetController : public Controller {
     Visit visit{set, rollout::WorkSpec(std::move(spec)), record};
 
     const std::string prefix = api::Namespace(set) + "/";
-    StringMap present;
+    std::map<std::string, rollout::Presence> present;
     for (const ObjectPointer& work : works_.List(api::Key(set))) {
       const auto [first, alone] = visit.works.try_emplace(api::Namespace(*work), work);
       if (alone && !api::IsDeleting(*work)) {
-        present[api::Namespace(*work)] = prefix + api::Label(*work, kPlacementLabel);
+        present[api::Namespace(*work)] = {prefix + api::Label(*work, kPlacementLabel),
+                                          api::Annotation(*work, rollout::kGroupAnnotation)};
       }
       // OCM makes one for each Placement that selects the cluster.
       if (!alone && IsApplied(visit, *first->second)) Delete(work, visit.writes);
@@ -133,7 +138,9 @@ class ReplicaSetController : public Controller {
     for (const std::string& cluster : division.left_out) Delete(visit.works[cluster], visit.writes);
 
     std::vector<Progress> rollouts;
+    const rollout::BoundClusters bound(caches_, api::Namespace(set));
     for (rollout::Lane& lane : division.lanes) {
+      Confine(lane, bound);
       // More likely a slip of indentation than a wish to remove everything everywhere.
       if (hollow) lane.obstacle = "spec.manifestWorkTemplate.workload.manifests is empty";
       rollouts.push_back(Advance(visit, refs[rollouts.size()]["name"].Text(), std::move(lane)));
@@ -153,22 +160,41 @@ class ReplicaSetController : public Controller {
            rollout::CurrentCondition(work, "Applied")["status"].Text() == "True";
   }
 
+  // A set's author is a tenant, whose only claim on a cluster is a sound Placement and a binding.
+  void Confine(rollout::Lane& lane, const rollout::BoundClusters& bound) const {
+    if (lane.obstacle.empty()) lane.obstacle = lane.fault;
+    for (rollout::Member& member : lane.members) {
+      if (!member.IsSelected() || bound.Contains(caches_.clusters.Get(member.cluster))) continue;
+      member.last_group = rollout::GroupChoice{member.group_name, member.group_index};
+      member.group_index = rollout::Member::kUnselected;
+    }
+  }
+
+  // Sets the stage of a member that has the present template. Returns whether it ever succeeded.
+  bool Judge(Visit& visit, const Json& work, Duration soak, rollout::Member& member) const {
+    const Time started =
+        ParseTime(api::Annotation(work, kStartedAnnotation)).value_or(api::Created(work));
+    const Time proven_by = member.down && soak > 0s
+                               ? rollout::DownSince(caches_.clusters.Get(member.cluster)) - soak
+                               : Time::max();
+    return visit.record.Judge(work, rollout::JudgeWork(work), started, proven_by, visit.now,
+                              member);
+  }
+
   Progress Advance(Visit& visit, const std::string& placement, rollout::Lane lane) {
     Progress progress{placement};
+    std::map<std::string, Json> notes;  // The annotations for each cluster's work.
     for (rollout::Member& member : lane.members) {
+      static const Json kNone;
       const ObjectPointer work = visit.works[member.cluster];
+      Json& note = notes[member.cluster];
+      note.At(rollout::kGroupAnnotation) = lane.GroupNote(member, work ? *work : kNone);
       if (!work || api::IsDeleting(*work)) continue;
       ++progress.works;
-      if (api::Label(*work, kPlacementLabel) != placement) Relabel(work, placement, visit.writes);
       if (!visit.spec.IsIn(*work)) continue;
-      const rollout::Health health = rollout::JudgeWork(*work);
-      const Time started =
-          ParseTime(api::Annotation(*work, kStartedAnnotation)).value_or(api::Created(*work));
-      const Duration soak = lane.strategy.min_success_time;
-      const Time proven_by = member.down && soak > 0s
-                                 ? rollout::DownSince(caches_.clusters.Get(member.cluster)) - soak
-                                 : Time::max();
-      visit.record.Judge(*work, health, started, proven_by, visit.now, member);
+      if (Judge(visit, *work, lane.strategy.min_success_time, member)) {
+        note.At(kSucceededAnnotation) = std::to_string(api::Generation(*work));
+      }
       ++progress.updated;
       progress.applied += IsApplied(visit, *work) ? 1 : 0;
       progress.available += member.stage == rollout::Stage::kSucceeded ? 1 : 0;
@@ -176,21 +202,29 @@ class ReplicaSetController : public Controller {
     progress.plan = lane.MakePlan(visit.now);
     progress.lane = std::move(lane);
     for (const std::string& cluster : progress.plan.start) {
+      Start(visit, placement, cluster, notes[cluster]);
+      notes.erase(cluster);
+    }
+    for (const auto& [cluster, note] : notes) {
       const ObjectPointer work = visit.works[cluster];
-      if (work && api::IsDeleting(*work)) continue;  // Its end queues the set again.
-      visit.writes.emplace_back([this, &visit, placement, cluster, work] {
-        Json frame = FrameOf(visit.set, placement, cluster, work);
-        frame.At("metadata").At("annotations").At(kStartedAnnotation) = FormatMicroTime(Now());
-        return Within("cluster " + cluster, visit.spec.Write(client_, frame, work).status());
-      });
+      if (!work || api::IsDeleting(*work)) continue;
+      rollout::Mark(client_, api::kManifestWork, work,
+                    {{"labels", {{kPlacementLabel, placement}}}, {"annotations", note}},
+                    visit.writes);
     }
     return progress;
   }
 
-  void Relabel(const ObjectPointer& work, const std::string& placement, rollout::Writes& writes) {
-    const Json patch{{"metadata", {{"labels", {{kPlacementLabel, placement}}}}}};
-    writes.emplace_back([this, work, patch] {
-      return IgnoreNotFound(client_.PatchUnchanged(api::kManifestWork, *work, patch).status());
+  void Start(Visit& visit, const std::string& placement, const std::string& cluster,
+             const Json& note) {
+    const ObjectPointer work = visit.works[cluster];
+    if (work && api::IsDeleting(*work)) return;  // Its end queues the set again.
+    visit.writes.emplace_back([this, &visit, placement, cluster, work, note] {
+      Json frame = FrameOf(visit.set, placement, cluster, work);
+      Json& annotations = frame.At("metadata").At("annotations");
+      annotations.At(rollout::kGroupAnnotation) = note[rollout::kGroupAnnotation];
+      annotations.At(kStartedAnnotation) = FormatMicroTime(Now());
+      return Within("cluster " + cluster, visit.spec.Write(client_, frame, work).status());
     });
   }
 

@@ -44,9 +44,7 @@ api::Condition Verified(const std::vector<Progress>& rollouts) {
     if (!fault.empty()) return {"PlacementVerified", false, "PlacementDecisionNotFound", fault};
   }
   const auto selects = [](const Progress& progress) {
-    return std::ranges::any_of(progress.lane.members, [](const rollout::Member& member) {
-      return member.group_index != rollout::Member::kUnselected;
-    });
+    return std::ranges::any_of(progress.lane.members, &rollout::Member::IsSelected);
   };
   if (std::ranges::any_of(rollouts, selects)) return {"PlacementVerified", true, "AsExpected", ""};
   return {"PlacementVerified", false, "PlacementDecisionEmpty", "no cluster is selected"};

@@ -1,9 +1,12 @@
 #include "hub/rollout/lanes.h"
 
+#include <absl/strings/numbers.h>
+
 #include <algorithm>
 #include <map>
 
 #include "api/ocm_names.h"
+#include "api/placement.h"
 #include "hub/placement/decision_pages.h"
 
 namespace berth::hub::rollout {
@@ -47,7 +50,7 @@ bool IsSettled(const Json& placement, const Selection& selection) {
 
 Lane NewLane(const PlacementRef& ref, const ObjectPointer& placement, const Selection& selection) {
   Lane lane;
-  if (!placement) {
+  if (!placement || api::IsDeleting(*placement)) {
     lane.fault = "there is no Placement " + ref.key;
   } else if (api::HasTrueCondition(*placement, "PlacementMisconfigured")) {
     lane.fault =
@@ -73,6 +76,14 @@ Lane NewLane(const PlacementRef& ref, const ObjectPointer& placement, const Sele
   return lane;
 }
 
+Member Unselected(const std::string& cluster, const Presence& presence) {
+  Member member{cluster, Member::kUnselected};
+  const auto [index, name] = api::SplitKey(presence.group);
+  if (int64_t number = 0; absl::SimpleAtoi(index, &number))
+    member.last_group = GroupChoice{name, number};
+  return member;
+}
+
 bool IsAccepted(const ObjectPointer& cluster) {
   return cluster && !api::IsDeleting(*cluster) &&
          api::HasTrueCondition(*cluster, "HubAcceptedManagedCluster");
@@ -86,7 +97,16 @@ Plan Lane::MakePlan(Time now) const {
   return plan;
 }
 
-Division Divide(const std::vector<PlacementRef>& placements, const StringMap& present,
+Json Lane::GroupNote(const Member& member, const Json& copy) const {
+  if (unsettled || lacks_canary || !obstacle.empty()) {
+    return copy["metadata"]["annotations"][kGroupAnnotation];
+  }
+  if (!member.IsSelected() || !IsMandatory(strategy, member)) return {};
+  return fmt::format("{}/{}", member.group_index, member.group_name);
+}
+
+Division Divide(const std::vector<PlacementRef>& placements,
+                const std::map<std::string, Presence>& present,
                 const std::function<bool(const Json& cluster)>& welcome, const Caches& caches,
                 FleetView& view) {
   Division division;
@@ -100,17 +120,19 @@ Division Divide(const std::vector<PlacementRef>& placements, const StringMap& pr
 
     std::set<std::string> dropped;
     for (const auto& [name, so_far] : present) {
-      if (so_far == key && !selection.contains(name)) dropped.insert(name);
+      if (so_far.placement_key == key && !selection.contains(name)) dropped.insert(name);
     }
     const std::set<std::string> gone = dropped.empty() ? dropped : view.LeftOut(key, dropped);
     for (const std::string& name : dropped) {
-      if (!gone.contains(name)) selection.emplace(name, Member{name, Member::kUnselected});
+      if (!gone.contains(name)) selection.emplace(name, Unselected(name, present.at(name)));
     }
     for (auto& [name, member] : selection) {
       const ObjectPointer cluster = caches.clusters.Get(name);
       if (!present.contains(name) && !(IsAccepted(cluster) && welcome(*cluster))) continue;
       member.down = !IsUp(cluster);
-      if (taken.insert(name).second) lane.members.push_back(std::move(member));
+      if (!taken.insert(name).second) continue;
+      lane.lacks_canary |= !member.IsSelected() && IsMandatory(lane.strategy, member);
+      lane.members.push_back(std::move(member));
     }
   }
 
@@ -124,6 +146,21 @@ Division Divide(const std::vector<PlacementRef>& placements, const StringMap& pr
   }
   for (const std::string& name : division.left_out) division.in_doubt.erase(name);
   return division;
+}
+
+BoundClusters::BoundClusters(const Caches& caches, const std::string& ns) {
+  for (const ObjectPointer& binding : caches.bindings.List(ns + "/")) {
+    const ObjectPointer set = caches.sets.Get(api::Name(*binding));
+    if (!set || (*binding)["spec"]["clusterSet"].Text() != api::Name(*set)) continue;
+    sets_.push_back(api::DecodeClusterSet(*set).value_or(engine::Selector::Nothing()));
+  }
+}
+
+bool BoundClusters::Contains(const ObjectPointer& cluster) const {
+  if (!cluster) return false;
+  const StringMap labels = (*cluster)["metadata"]["labels"].Map();
+  return std::ranges::any_of(sets_,
+                             [&](const engine::Selector& set) { return set.Matches(labels); });
 }
 
 bool IsUp(const ObjectPointer& cluster) {

@@ -3,10 +3,12 @@
 
 #include <atomic>
 #include <functional>
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "engine/selector.h"
 #include "hub/placement/fleet_view.h"
 #include "hub/rollout/plan.h"
 
@@ -17,9 +19,20 @@ struct PlacementRef {
   Json strategy;
 };
 
+// On a cluster's copy of the thing: its decision group as INDEX/NAME, if that is a mandatory one.
+inline constexpr const char* kGroupAnnotation = "berth.sh/mandatory-group";
+
+// What a cluster's copy of the thing remembers of the rollout.
+struct Presence {
+  std::string placement_key;
+  std::string group;  // Its kGroupAnnotation.
+};
+
 // One Placement's rollout. Its caller sets each member's stage, and then asks for the plan.
 struct Lane {
   Plan MakePlan(Time now) const;
+  // The kGroupAnnotation that a member's `copy` should have. Null for none.
+  Json GroupNote(const Member& member, const Json& copy) const;
 
   Strategy strategy;
   std::vector<Member> members;
@@ -29,6 +42,8 @@ struct Lane {
   bool unsettled = false;
   // Why the Placement is of no use, if it is missing or misconfigured.
   std::string fault;
+  // A cluster of a mandatory group is not selected, so the groups are not what they should be.
+  bool lacks_canary = false;
 };
 
 struct Division {
@@ -40,11 +55,22 @@ struct Division {
 };
 
 // A cluster is in the lane of the last Placement that selects it. `present` gives, for each cluster
-// that has the thing already, the key of its Placement so far. It stays in that lane until the
+// that has the thing already, its Placement so far. It stays in that lane until the
 // Placement surely leaves it out. Any other cluster joins a lane only if it is `welcome`.
-Division Divide(const std::vector<PlacementRef>& placements, const StringMap& present,
+Division Divide(const std::vector<PlacementRef>& placements,
+                const std::map<std::string, Presence>& present,
                 const std::function<bool(const Json& cluster)>& welcome, const Caches& caches,
                 FleetView& view);
+
+// The clusters that a namespace may use. Decisions that nobody keeps up can still name others.
+class BoundClusters {
+ public:
+  BoundClusters(const Caches& caches, const std::string& ns);
+  bool Contains(const ObjectPointer& cluster) const;
+
+ private:
+  std::vector<engine::Selector> sets_;
+};
 
 // Whether a cluster's link is heard from and its API server answers.
 bool IsUp(const ObjectPointer& cluster);

@@ -18,14 +18,12 @@ struct Wave {
 };
 
 bool Chooses(const GroupChoice& choice, const Member& member) {
-  if (member.group_index == Member::kUnselected) return false;
-  return choice.name.empty() ? member.group_index == choice.index
-                             : member.group_name == choice.name;
+  const std::optional<GroupChoice> group =
+      member.IsSelected() ? GroupChoice{member.group_name, member.group_index} : member.last_group;
+  return group && (choice.name.empty() ? group->index == choice.index : group->name == choice.name);
 }
 
-bool IsAway(const Member& member) {
-  return member.down || member.group_index == Member::kUnselected;
-}
+bool IsAway(const Member& member) { return member.down || !member.IsSelected(); }
 
 std::string Abridge(const std::vector<std::string>& names) {
   constexpr size_t kShown = 5;
@@ -44,9 +42,11 @@ class Planner {
     Count();
     if (obstacle.empty() && strategy_.type == Strategy::Type::kAll) {
       for (const Member& member : members_) {
-        if (member.stage == Stage::kWaiting) plan_.start.push_back(member.cluster);
+        if (member.stage == Stage::kWaiting && member.IsSelected()) {
+          plan_.start.push_back(member.cluster);
+        }
       }
-    } else if (obstacle.empty() && !plan_.Complete() && HasMandatoryGroups()) {
+    } else if (obstacle.empty() && !plan_.Complete() && HasMandatoryGroups() && HasItsCanaries()) {
       for (const Wave& wave : Waves()) {
         if (!Advance(wave)) break;
       }
@@ -75,7 +75,7 @@ class Planner {
       } else if (member.stage == Stage::kProgressing) {
         ++plan_.progressing;
         if (strategy_.progress_deadline) RevisitAt(member.since + *strategy_.progress_deadline);
-      } else if (IsAway(member) && strategy_.type != Strategy::Type::kAll) {
+      } else if (strategy_.type == Strategy::Type::kAll ? !member.IsSelected() : IsAway(member)) {
         plan_.away.push_back(member.cluster);
       }
     }
@@ -94,13 +94,33 @@ class Planner {
     return true;
   }
 
+  // A canary that goes down leaves its group, and the group's index may pass to other clusters.
+  bool HasItsCanaries() {
+    if (strategy_.mandatory.empty()) return true;
+    std::vector<std::string> missing;
+    for (const Member& member : members_) {
+      if (member.IsSelected() || member.stage == Stage::kSucceeded) continue;
+      if (member.stage != Stage::kWaiting || IsMandatory(strategy_, member)) {
+        missing.push_back(member.cluster);
+      }
+    }
+    if (missing.empty()) return true;
+    plan_.obstacle = "mandatory decision groups wait for the return of " + Abridge(missing);
+    return false;
+  }
+
+  size_t Slots(size_t clusters) const {
+    const bool limited =
+        strategy_.type == Strategy::Type::kProgressive && strategy_.max_concurrency.amount > 0;
+    return limited ? strategy_.max_concurrency.Of(clusters) : SIZE_MAX;
+  }
+
   std::vector<Wave> Waves() const {
     const bool per_group = strategy_.type == Strategy::Type::kProgressivePerGroup;
     std::map<int64_t, Wave> mandatory;
     std::map<int64_t, Wave> others;
     for (const Member& member : members_) {
-      const bool first = std::ranges::any_of(
-          strategy_.mandatory, [&](const GroupChoice& choice) { return Chooses(choice, member); });
+      const bool first = IsMandatory(strategy_, member);
       Wave& wave =
           first ? mandatory[member.group_index] : others[per_group ? member.group_index : 0];
       wave.mandatory = first;
@@ -108,13 +128,16 @@ class Planner {
     }
     std::vector<Wave> waves;
     waves.reserve(mandatory.size() + others.size());
-    for (auto& [index, wave] : mandatory) waves.push_back(std::move(wave));
+    // Even a canary that has passed may have left its index to ordinary clusters.
+    const bool shifted = mandatory.contains(Member::kUnselected);
+    for (auto& [index, wave] : mandatory) {
+      if (shifted) wave.max_concurrency = Slots(wave.members.size());
+      waves.push_back(std::move(wave));
+    }
     for (auto& [index, wave] : others) {
       const size_t size = wave.members.size();
       wave.max_failures = strategy_.max_failures.Of(per_group ? size : members_.size());
-      if (!per_group && strategy_.max_concurrency.amount > 0) {
-        wave.max_concurrency = strategy_.max_concurrency.Of(size);
-      }
+      wave.max_concurrency = Slots(size);
       waves.push_back(std::move(wave));
     }
     return waves;
@@ -160,6 +183,11 @@ class Planner {
 };
 
 }  // namespace
+
+bool IsMandatory(const Strategy& strategy, const Member& member) {
+  return std::ranges::any_of(strategy.mandatory,
+                             [&](const GroupChoice& choice) { return Chooses(choice, member); });
+}
 
 std::string Plan::Describe() const {
   std::string text = fmt::format("{} of {} clusters done", succeeded, total);

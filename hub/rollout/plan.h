@@ -15,13 +15,20 @@ struct Member {
   // The group of a cluster that the Placement does not select now, but may not have meant to drop.
   static constexpr int64_t kUnselected = -1;
 
+  bool IsSelected() const { return group_index != kUnselected; }
+
   std::string cluster;
   int64_t group_index = 0;
   std::string group_name;
   bool down = false;
   Stage stage = Stage::kWaiting;
   Time since;  // When it began to progress, or has been healthy from.
+  // If it is unselected, the mandatory group that it was in.
+  std::optional<GroupChoice> last_group;
 };
+
+// Whether it is in one of the mandatory groups, or was when it was last selected.
+bool IsMandatory(const Strategy& strategy, const Member& member);
 
 struct Plan {
   bool Complete() const { return succeeded == total && obstacle.empty(); }
@@ -46,7 +53,8 @@ struct Plan {
   std::vector<std::string> away;  // Not started, and down or not selected.
 };
 
-// `members` are in name order. With an `obstacle`, nothing starts.
+// `members` are in name order. With an `obstacle`, nothing starts. Nor does a member that is not
+// selected, since the right to change its cluster may have been withdrawn.
 Plan MakePlan(const Strategy& strategy, const std::vector<Member>& members, Time now,
               const std::string& obstacle = "");
 

@@ -110,6 +110,47 @@ TEST(Plan, AClusterThatIsDownIsPassedOverUnlessItHasStarted) {
   EXPECT_THAT(MakePlan(PerGroup(""), members, kStart).start, IsEmpty());
 }
 
+// The fleet after its Placement has dropped the cluster a, which was in this mandatory group.
+std::vector<Member> WithoutA(const std::string& picture, std::optional<GroupChoice> group = {}) {
+  std::vector<Member> members = Fleet(picture);
+  members[0].group_index = Member::kUnselected;
+  members[0].last_group = std::move(group);
+  return members;
+}
+
+TEST(Plan, NoStrategyStartsAClusterThatIsNotSelected) {
+  for (const Strategy& strategy : {Strategy(), Progressive(""), PerGroup("")}) {
+    const Plan plan = MakePlan(strategy, WithoutA(".."), kStart);
+    EXPECT_THAT(plan.start, ElementsAre("b"));
+    EXPECT_THAT(plan.away, ElementsAre("a"));
+  }
+}
+
+TEST(Plan, ACanaryThatIsDroppedHasNotPassed) {
+  const GroupChoice canary{"g0", 0};
+  for (const std::string group : {"groupName: g0", "groupIndex: 0"}) {
+    const std::string settings = "maxFailures: 9, mandatoryDecisionGroups: [{" + group + "}]";
+    for (const Strategy& strategy : {Progressive(settings), PerGroup(settings)}) {
+      for (const auto& members :
+           {WithoutA(">+ .."), WithoutA("x+ .."), WithoutA(".+ ..", canary)}) {
+        const Plan plan = MakePlan(strategy, members, kStart);
+        EXPECT_THAT(plan.start, IsEmpty());
+        EXPECT_EQ(plan.obstacle, "mandatory decision groups wait for the return of a");
+      }
+      EXPECT_THAT(MakePlan(strategy, WithoutA(".+ .."), kStart).start, ElementsAre("c", "d"));
+      EXPECT_THAT(MakePlan(strategy, WithoutA("+ ..", canary), kStart).start,
+                  ElementsAre("b", "c"));
+    }
+  }
+}
+
+TEST(Plan, ClustersThatInheritACanarysIndexDoNotAllStartAtOnce) {
+  const Strategy strategy =
+      Progressive("maxConcurrency: 1, mandatoryDecisionGroups: [{groupIndex: 0}]");
+  EXPECT_THAT(MakePlan(strategy, WithoutA("+...", GroupChoice{"canary", 0}), kStart).start,
+              ElementsAre("b"));
+}
+
 RC_GTEST_PROP(Plan, ABadVersionReachesNoMoreClustersThanTheLimitsAllow, ()) {
   const size_t slots = *rc::gen::inRange(1, 5);
   const size_t tolerated = *rc::gen::inRange(0, 4);
@@ -146,6 +187,18 @@ TEST(Strategy, NamesWhatIsWrong) {
   EXPECT_THAT(fault("{progresive: {maxConcurrency: 1}}"), HasSubstr("progresive"));
   EXPECT_EQ(fault("{progressive: {maxConcurrency: 1}}"),
             "rolloutStrategy.progressive is set, but rolloutStrategy.type is All");
+  EXPECT_EQ(fault("{type: All, all: {}, progressive: {maxConcurrency: 1}}"),
+            "rolloutStrategy.progressive is set, but rolloutStrategy.type is All");
+  EXPECT_EQ(fault("{type: Progressive, all: {minSuccessTime: 5m}}"),
+            "rolloutStrategy.all is set, but rolloutStrategy.type is Progressive");
+}
+
+TEST(Strategy, AcceptsDefaultsUnderAnotherType) {
+  EXPECT_EQ(StrategyOf(R"({type: Progressive, progressive: {maxConcurrency: 2},
+      all: {maxFailures: 0, minSuccessTime: '0', progressDeadline: None},
+      progressivePerGroup: {minSuccessTime: 0s}})")
+                .max_concurrency.amount,
+            2);
 }
 
 }  // namespace

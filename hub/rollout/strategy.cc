@@ -2,6 +2,8 @@
 
 #include <absl/strings/numbers.h>
 
+#include <algorithm>
+
 #include "base/spelling.h"
 
 namespace berth::hub::rollout {
@@ -36,6 +38,14 @@ Status ParseSettings(const Json& settings, Strategy& strategy) {
   return {};
 }
 
+// OCM's CRDs and Go clients fill defaults in, also under a type that is not in use.
+bool HasOnlyDefaults(const Json& settings) {
+  return std::ranges::all_of(settings.Members(), [](const JsonMember& setting) {
+    const std::string& text = setting.value.Text();
+    return setting.value.Empty() || text == "0" || text == "0s" || text == "None";
+  });
+}
+
 }  // namespace
 
 Result<Portion> ParsePortion(const Json& value) {
@@ -66,8 +76,9 @@ Result<Strategy> ParseStrategy(const Json& strategy) {
     return Invalid("rolloutStrategy.type: {} is not All, Progressive or ProgressivePerGroup", type);
   }
   // Whoever wrote limits and forgot their type must not have every cluster changed at once.
-  for (const char* other : {"progressive", "progressivePerGroup"}) {
-    if (strategy[field].IsNull() && !strategy[other].IsNull()) {
+  for (const std::string other : {"all", "progressive", "progressivePerGroup"}) {
+    if (other == field || strategy[other].IsNull()) continue;
+    if (!HasOnlyDefaults(strategy[other]) || (other != "all" && strategy[field].IsNull())) {
       return Invalid("rolloutStrategy.{} is set, but rolloutStrategy.type is {}", other, type);
     }
   }

@@ -79,6 +79,19 @@ bool IsRefusal(const Status& status) {
          absl::IsNotFound(status) || absl::StrContains(status.message(), "request is too large");
 }
 
+void Mark(kube::Client& client, const api::Kind& kind, const ObjectPointer& object,
+          const Json& metadata, Writes& writes) {
+  const auto has = [&](const char* field) {
+    return std::ranges::all_of(metadata[field].Members(), [&](const JsonMember& entry) {
+      return (*object)["metadata"][field][entry.key] == entry.value;
+    });
+  };
+  if (has("labels") && has("annotations")) return;
+  writes.emplace_back([&client, &kind, object, metadata] {
+    return IgnoreNotFound(client.PatchUnchanged(kind, *object, {{"metadata", metadata}}).status());
+  });
+}
+
 Status RunAll(const Writes& writes) {
   std::vector<Status> outcomes(writes.size());
   std::atomic<size_t> next = 0;

@@ -36,6 +36,11 @@ bool IsRefusal(const Status& status);
 
 using Writes = std::vector<std::function<Status()>>;
 
+// Adds the write that gives `object` the labels and annotations of `metadata`, unless it has them.
+// A null value removes one.
+void Mark(kube::Client& client, const api::Kind& kind, const ObjectPointer& object,
+          const Json& metadata, Writes& writes);
+
 // Makes several writes at a time, and all of them whichever fail. Returns the first failure.
 Status RunAll(const Writes& writes);
 
