@@ -4,3 +4,5 @@ resources:
   - addon
   - placement.yaml
   - cluster-management-addon.yaml
+components:
+  - ../manifests/image

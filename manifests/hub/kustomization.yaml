@@ -9,3 +9,5 @@ resources:
   - registration.yaml
   - service.yaml
   - deployment.yaml
+components:
+  - ../image
