@@ -1,7 +1,7 @@
 PYTHON ?= /usr/bin/python3
 WITH_KUBERNETES = KUBEBUILDER_ASSETS="$$(scripts/kubernetes-programs.sh)" && export KUBEBUILDER_ASSETS &&
 
-.PHONY: all packages test unit-test e2e-test demo lint format clean
+.PHONY: all packages test unit-test e2e-test demo package charts lint format clean
 .NOTPARALLEL:
 
 all: packages build/build.ninja
@@ -24,6 +24,12 @@ e2e-test: all
 
 demo: all
 	@$(WITH_KUBERNETES) $(PYTHON) -m e2e.demo $(if $(filter-out 0,$(KEEP)),--keep)
+
+package: all
+	@scripts/package.sh build/bin/berth build/package
+
+charts:
+	@scripts/charts.sh build/charts
 
 lint: all
 	scripts/lint.sh

@@ -9,6 +9,7 @@ packages=(
   libgmock-dev libgrpc++-dev libgtest-dev libprotobuf-dev librapidcheck-dev libre2-dev
   libspdlog-dev libssl-dev libyaml-cpp-dev prometheus-cpp-dev protobuf-compiler
   protobuf-compiler-grpc rapidjson-dev
+  dpkg-dev make python3-yaml
 )
 
 if ! command -v dpkg-query >/dev/null; then
