@@ -9,14 +9,26 @@ namespace berth::kube {
 namespace {
 
 constexpr auto kValidity = 5min;
-// The least time between two writes. Amounts alone only break ties, so they can wait longer.
+// The least time between two writes of one cluster's scores.
 constexpr Duration kScoreGap = 50ms;
-constexpr Duration kAmountGap = 1s;
+// Amounts alone only break ties, so they wait longer the more clusters are being written.
+constexpr Duration kAmountGapPerCluster = 10ms;
+constexpr Duration kLongestAmountGap = 1s;
 
 bool SameValues(const engine::ScoreReport& a, const engine::ScoreReport& b) {
   return std::ranges::equal(a.scores, b.scores, [](const auto& one, const auto& other) {
     return one.first == other.first && one.second.value == other.second.value;
   });
+}
+
+template <class Entries>
+Duration AmountGap(const Entries& entries) {
+  // An agent that writes its own score cannot tell how busy the hub is.
+  if (entries.size() == 1) return kLongestAmountGap;
+  const auto lately = Stopwatch::now() - kLongestAmountGap;
+  const auto busy = std::ranges::count_if(
+      entries, [&](const auto& entry) { return entry.second.written_at > lately; });
+  return std::clamp<Duration>(busy * kAmountGapPerCluster, kScoreGap, kLongestAmountGap);
 }
 
 }  // namespace
@@ -37,6 +49,7 @@ Outcome ScorePublisher::Reconcile(const std::string& cluster) {
   std::unique_lock lock(mutex_);
   if (!entries_.contains(cluster)) return Finished();
   const Entry entry = entries_[cluster];
+  const Duration amount_gap = AmountGap(entries_);
   lock.unlock();
 
   const engine::ScoreReport present = api::DecodeScoreReport(entry.written);
@@ -44,7 +57,7 @@ Outcome ScorePublisher::Reconcile(const std::string& cluster) {
       present.valid_until > entry.wanted.valid_until - kValidity / 2) {
     return Finished();
   }
-  const Duration gap = SameValues(present, entry.wanted) ? kAmountGap : kScoreGap;
+  const Duration gap = SameValues(present, entry.wanted) ? amount_gap : kScoreGap;
   const auto wait = std::chrono::ceil<Duration>(entry.written_at + gap - Stopwatch::now());
   if (wait > 0s) return Next{wait};
 
