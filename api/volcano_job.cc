@@ -86,8 +86,8 @@ Result<JobTask> DecodeTask(const Json& item, size_t position, const Json& job_sp
   BERTH_ASSIGN(task.max_restarts, ReadCount(item, "maxRetry", task.max_restarts, -1));
   BERTH_ASSIGN(task.policies, DecodeJobPolicies(item["policies"]));
   BERTH_ASSIGN(task.pod_template, Within("template", DecodeTemplate(item["template"], job_spec)));
-  if (!item["dependsOn"].Empty() && task.depends_on.empty() &&
-      item["dependsOn"] != Json{{"name", Json::Array()}})
+  const Json on_nothing{{"name", Json::Array()}};
+  if (!item["dependsOn"].Empty() && task.depends_on.empty() && item["dependsOn"] != on_nothing)
     return Invalid("dependsOn.name: expected a list of tasks");
   const std::string iteration = item["dependsOn"]["iteration"].TextOr("all");
   if (iteration != "all" && iteration != "any")
