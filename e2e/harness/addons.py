@@ -59,13 +59,13 @@ def await_condition(api: Api, kind: str, key: str, name: str, status: str,
     return eventually(f"{key} to have {name}={status} {text}", probe)
 
 
-def writes(hub: Api) -> Counter[tuple[str, str, str]]:
-    """How many writes of OCM's kinds the server has had, by verb, resource and status code."""
+def writes(hub: Api, domain: str = "open-cluster-management.io") -> Counter[tuple[str, str, str]]:
+    """The server's writes to groups that end in `domain`, by verb, resource and status code."""
     counts = Counter[tuple[str, str, str]]()
     for text, count in re.findall(r"^apiserver_request_total{(.*)} (.*)$",
                                   hub.request("GET", "/metrics").decode(), re.MULTILINE):
         labels = dict(re.findall(r'(\w+)="([^"]*)"', text))
-        if (labels["group"].endswith("open-cluster-management.io")
+        if (labels["group"].endswith(domain)
                 and labels["verb"] not in ("GET", "LIST", "WATCH")):
             resource = f"{labels['resource']}/{labels['subresource']}".rstrip("/")
             counts[labels["verb"], resource, labels["code"]] += int(float(count))
