@@ -1,7 +1,7 @@
 PYTHON ?= /usr/bin/python3
-WITH_KUBERNETES = KUBEBUILDER_ASSETS="$$(scripts/kubernetes-programs.sh)" && export KUBEBUILDER_ASSETS &&
+WITH_KUBERNETES = KUBEBUILDER_ASSETS="$$(scripts/kubernetes-programs.sh $(PEERS))" && export KUBEBUILDER_ASSETS &&
 
-.PHONY: all packages test unit-test e2e-test demo package charts lint format clean
+.PHONY: all packages test unit-test e2e-test bench demo package charts lint format clean
 .NOTPARALLEL:
 
 all: packages build/build.ninja
@@ -21,6 +21,11 @@ unit-test: all
 
 e2e-test: all
 	$(WITH_KUBERNETES) $(PYTHON) -m pytest $(or $(TESTS),e2e)
+
+bench: PEERS = kube-scheduler kube-controller-manager
+bench: all
+	cmake --build build --target benchmarks
+	$(WITH_KUBERNETES) $(PYTHON) -m e2e.benchmarks $(BENCH)
 
 demo: all
 	@$(WITH_KUBERNETES) $(PYTHON) -m e2e.demo $(if $(filter-out 0,$(KEEP)),--keep)

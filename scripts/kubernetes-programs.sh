@@ -1,13 +1,14 @@
 #!/usr/bin/env bash
-# Prints a folder that holds etcd, kube-apiserver and kubectl. They come from $KUBEBUILDER_ASSETS or
-# PATH, else from conda-forge, else from their official releases.
+# Prints a folder that holds etcd, kube-apiserver, kubectl and any Kubernetes programs that the
+# arguments name. They come from $KUBEBUILDER_ASSETS or PATH, else from conda-forge, else from their
+# official releases.
 set -euo pipefail
 
 kubernetes_version=1.34.3
 etcd_version=3.6.4
 kubernetes_releases=${KUBERNETES_RELEASES:-https://dl.k8s.io/release}
 etcd_releases=${ETCD_RELEASES:-https://github.com/etcd-io/etcd/releases/download}
-programs=(etcd kube-apiserver kubectl)
+programs=(etcd kube-apiserver kubectl "$@")
 tools=$(cd "$(dirname "$0")/.." && pwd)/.tools
 
 # Prints the folder and exits, if it has every program.
@@ -57,7 +58,7 @@ fi
 echo "Downloading Kubernetes $kubernetes_version and etcd $etcd_version" >&2
 architecture=$(uname -m | sed 's/x86_64/amd64/; s/aarch64/arm64/')
 mkdir -p "$tools/release"
-for program in kube-apiserver kubectl; do
+for program in kube-apiserver kubectl "$@"; do
   url=$kubernetes_releases/v$kubernetes_version/bin/linux/$architecture/$program
   checksum=$(fetch "$url.sha256")
   fetch_verified "$url" "$checksum" "$tools/release/$program"

@@ -84,8 +84,8 @@ class Bench:
         list(pool.map(lambda index: addons.add_played_cluster(self.hub, f"c{index:05}"),
                       range(self.clusters)))
         self.hub.create(set_binding("default"), new("Placement", "default/all", spec={}))
-        eventually("every cluster to be selected", lambda: self.clusters == self.hub.get(
-            "Placement", "default/all").get("status", {}).get("numberOfSelectedClusters"),
+        eventually("every cluster to be selected", lambda: self.clusters == int(self.hub.get(
+            "Placement", "default/all").get("status", {}).get("numberOfSelectedClusters", 0)),
             PATIENCE_SECONDS)
         self.await_quiet()
 

@@ -82,7 +82,7 @@ def main() -> int:
         time.sleep(options.seconds)
         percent = 100 * (cpu_seconds(agent.child.pid) - used) / (time.monotonic() - began)
         memory = mebibytes(agent.child.pid)
-        eventually("a report of every pod", lambda: options.pods == len(
+        eventually("a report of every pod", lambda: int(options.pods) == len(
             plane.api.get("NodeMetric", "a").get("status", {}).get("podsMetric", [])))
 
     print(f"{options.pods} pods, cgroup v{2 if cgroups.unified else 1}, {options.seconds} s: "

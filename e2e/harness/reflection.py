@@ -19,11 +19,15 @@ def _fields(message: bytes, number: int) -> list[bytes]:
             if field.field_number == number]
 
 
+def connect(address: str, authority: str, server_name: str, *key_and_certificate: str) -> Any:
+    credentials = grpc.ssl_channel_credentials(*map(str.encode, (authority, *key_and_certificate)))
+    return grpc.secure_channel(address, credentials, [
+        ("grpc.ssl_target_name_override", server_name), ("grpc.enable_http_proxy", 0)])
+
+
 class ReflectedService:
     def __init__(self, address: str, authority: str, server_name: str, service: str) -> None:
-        self._channel = grpc.secure_channel(
-            address, grpc.ssl_channel_credentials(authority.encode()),
-            [("grpc.ssl_target_name_override", server_name), ("grpc.enable_http_proxy", 0)])
+        self._channel = connect(address, authority, server_name)
         asked = bytes([_SYMBOL << 3 | 2, len(service)]) + service.encode()
         (answer,) = self._channel.stream_stream(_REFLECTION)(iter([asked]), timeout=30)
         pool = descriptor_pool.DescriptorPool()
@@ -32,9 +36,12 @@ class ReflectedService:
         self._service = pool.FindServiceByName(service)
         self._class_of: Any = message_factory.MessageFactory(pool).GetPrototype
 
+    def request_type(self, name: str) -> Any:
+        return self._class_of(self._service.methods_by_name[name].input_type)
+
     def stream(self, name: str, request: Object, token: str) -> Iterator[Object]:
         method = self._service.methods_by_name[name]
-        sent = json_format.ParseDict(request, self._class_of(method.input_type)())
+        sent = json_format.ParseDict(request, self.request_type(name)())
         replies = self._channel.unary_stream(f"/{self._service.full_name}/{name}")(
             sent.SerializeToString(), timeout=60, metadata=[("authorization", f"Bearer {token}")])
         for reply in replies:
