@@ -1,25 +1,17 @@
 # Debian 12, or an image made from it.
 ARG BASE=debian:12-slim
+
+FROM ${BASE} AS builder
 # Where Berth's package comes from: "compiled" here, or "prebuilt" by `make package`.
 ARG PACKAGE=compiled
-
-FROM ${BASE} AS compiler
 WORKDIR /source
 COPY scripts/install-packages.sh scripts/
-RUN scripts/install-packages.sh
+RUN [ "$PACKAGE" = prebuilt ] || scripts/install-packages.sh
 COPY . .
-RUN make package
-
-FROM scratch AS compiled
-COPY --from=compiler /source/build/package/berth_*.deb /
-
-FROM scratch AS prebuilt
-COPY build/package/berth_*.deb /
-
-FROM ${PACKAGE} AS package
+RUN [ "$PACKAGE" = prebuilt ] || make package
 
 FROM ${BASE}
-RUN --mount=type=bind,from=package,target=/package \
+RUN --mount=type=bind,from=builder,source=/source/build/package,target=/package \
     apt-get update -qq && \
     DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
         ca-certificates /package/berth_*.deb && \
