@@ -68,8 +68,8 @@ Result<std::vector<Json>> ReadFleetObjects(const std::vector<std::string>& paths
 
 Result<Json> ReadJob(const std::vector<std::string>& paths, const std::string& ns) {
   BERTH_ASSIGN(std::vector<Json> objects, ReadFleetObjects(paths, ns));
-  std::ranges::stable_partition(
-      objects, [](const Json& object) { return IsOfKind(object, api::kFleetJob); });
+  std::stable_partition(objects.begin(), objects.end(),
+                        [](const Json& object) { return IsOfKind(object, api::kFleetJob); });
   Json& first = objects.front();
   const bool is_job = IsOfKind(first, api::kFleetJob);
   if (objects.size() == 1 && (is_job || IsOfKind(first, api::kPlacement))) return first;

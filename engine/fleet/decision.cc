@@ -58,8 +58,9 @@ ClusterScores Select(const ClusterTable& clusters, const ClusterRequest& request
       if (const std::optional<Slot> slot = clusters.Find(name)) take(*slot);
     }
     // A workload leaves a cluster only if it must.
-    std::ranges::stable_partition(
-        order, [&](Slot slot) { return request.incumbents.contains(clusters[slot].name); });
+    std::stable_partition(order.begin(), order.end(), [&](Slot slot) {
+      return request.incumbents.contains(clusters[slot].name);
+    });
   }
   for (std::span<Slot> rest = order; selected.size() < count; rest = rest.subspan(1)) {
     const std::optional<size_t> next = spread.Next(rest);

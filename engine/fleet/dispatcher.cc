@@ -274,8 +274,8 @@ std::string Dispatcher::LineUp(Entry& entry, const Fit& fit, Time now) {
   std::vector<std::string> nearest = fit.Nearest();
   const std::string fallback = nearest.empty() ? "" : nearest.front();
   // Changing clusters would throw away the room gathered so far.
-  std::ranges::stable_partition(nearest,
-                                [&](const auto& name) { return name == entry.earmarked.first; });
+  std::stable_partition(nearest.begin(), nearest.end(),
+                        [&](const auto& name) { return name == entry.earmarked.first; });
   size_t tried = 0;
   for (const std::string& cluster : nearest) {
     const ClusterReport& report = *room_.ReportOf(cluster);
