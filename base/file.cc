@@ -5,12 +5,17 @@
 
 #include <array>
 #include <fstream>
+#include <iostream>
 #include <system_error>
 
 namespace berth {
 
 Result<std::string> ReadFileUpTo(const std::string& path, size_t mebibytes) {
-  std::ifstream file(path, std::ios::binary);
+  // Opening standard input anew needs a permission that a container's user may lack.
+  std::ifstream opened;
+  const bool is_standard_input = path == "/dev/stdin";
+  if (!is_standard_input) opened.open(path, std::ios::binary);
+  std::istream& file = is_standard_input ? std::cin : opened;
   std::string text;
   std::array<char, 16384> chunk{};
   while (file.read(chunk.data(), chunk.size()).gcount() > 0) {

@@ -1,6 +1,6 @@
 // The hub's speed and size on large fleets, with inventories that went through the agent's code.
 #include <benchmark/benchmark.h>
-#include <malloc.h>
+#include <sys/resource.h>
 
 #include <list>
 #include <random>
@@ -56,7 +56,6 @@ struct Fleet {
   Fleet(int64_t clusters, int64_t nodes) {
     std::vector<std::vector<v1::InventoryUpdate>> patterns(std::min(clusters, 20'000 / nodes));
     for (auto& pattern : patterns) pattern = RandomInventory(nodes, random);
-    const size_t before = mallinfo2().uordblks + mallinfo2().hblkhd;
     for (int64_t index = 0; index < clusters; ++index) {
       const std::string name = fmt::format("cluster-{}", index);
       api::Inventory& inventory = inventories.emplace_back();
@@ -65,14 +64,12 @@ struct Fleet {
       table.SetCluster(name, std::make_shared<engine::Cluster>(engine::Cluster{name}));
       dispatcher.Report(name, &inventory.report());
     }
-    bytes = mallinfo2().uordblks + mallinfo2().hblkhd - before;
   }
 
   std::mt19937 random{1};  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same fleet in every run.
   std::list<api::Inventory> inventories;
   engine::ClusterTable table;
   engine::Dispatcher dispatcher;
-  size_t bytes = 0;
 };
 
 // Each gang has a shape of its own, and is ranked, confirmed and reserved. The reservations stay,
@@ -100,7 +97,10 @@ void RankGang(benchmark::State& state) {
     placed += std::ssize(fleet.dispatcher.AwardOf(name)->bookings);
   }
   state.counters["placed"] = static_cast<double>(placed);
-  state.counters["inventories_MiB"] = static_cast<double>(fleet.bytes >> 20);
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  state.counters["peak_MiB"] =
+      static_cast<double>(usage.ru_maxrss >> 10);  // Of the process so far.
 }
 BENCHMARK(RankGang)
     ->ArgNames({"clusters", "nodes"})

@@ -22,7 +22,9 @@ constexpr size_t kClusters = 12;
 constexpr Duration kLongestRun = 1h;
 // Nothing is measured while the fleet fills.
 constexpr Duration kWarmUp = kLongestRun;
-constexpr Duration kMeasured = 3h;
+constexpr Duration kMeasured = 2h;
+// Jobs arrive and end only this often.
+constexpr Duration kTick = 15s;
 
 enum class Policy : uint8_t { kBerth, kOcmEveryMinute, kOcmFresh };
 
@@ -89,15 +91,15 @@ class Replay {
       return pod["num_gpu"].Text() == "0" || pod["scheduled_time"].Empty();
     });
     const double demand = load * static_cast<double>(capacity_ * ((kWarmUp + kMeasured) / 1s));
-    std::uniform_int_distribution<int64_t> moment(0, (kWarmUp + kMeasured) / 1us);
+    std::uniform_int_distribution<int64_t> moment(0, (kWarmUp + kMeasured) / kTick - 1);
     for (double drawn = 0; drawn < demand;) {
       const Json& pod = pods[random_() % pods.size()];
       const int64_t size = random_() % 5 == 0 ? 2 << random_() % 5 : 1;
       const std::chrono::seconds ran(*pod["deletion_time"].Integer() -
                                      *pod["scheduled_time"].Integer());
       Job job{.gpus = size * *pod["num_gpu"].Integer(),
-              .runs = std::clamp<Duration>(ran, 1s, kLongestRun),
-              .arrives = kStart + Duration(moment(random_))};
+              .runs = std::clamp<Duration>(ran / kTick * kTick, kTick, kLongestRun),
+              .arrives = kStart + kTick * moment(random_)};
       Json member = PodWithLimits(RoomOf(pod, "num_gpu"));
       const std::string name = std::to_string(jobs_.size());
       member.At("metadata").At("labels").At(api::kClaimLabel) = name;
@@ -111,16 +113,17 @@ class Replay {
     }
   }
 
-  // A second at a time, until every job has started.
+  // Until every job has started.
   void Run(benchmark::UserCounters& counters) {
     double gpu_seconds = 0;
-    for (; started_ < jobs_.size(); now_ += 1s) {
+    for (; started_ < jobs_.size(); now_ += kTick) {
       Depart();
       if (policy_ == Policy::kOcmEveryMinute && (now_ - kStart) % 1min == 0s) ScoreAsOcm();
       while (!arrivals_.empty() && arrivals_.begin()->first <= now_)
         Arrive(arrivals_.extract(arrivals_.begin()).mapped());
       if (policy_ == Policy::kBerth) Dispatch();
-      if (IsMeasured(now_)) gpu_seconds += static_cast<double>(allocated_);
+      Settle();
+      if (IsMeasured(now_)) gpu_seconds += static_cast<double>(allocated_ * (kTick / 1s));
     }
     std::vector<double> waits;
     for (const Job& job : jobs_) {
@@ -185,7 +188,10 @@ class Replay {
       dispatcher_.Enter(id, {"ns", "ns/" + id, id, job.workload, {.count = 1}, job.arrives}, {});
       return;
     }
-    if (policy_ == Policy::kOcmFresh) ScoreAsOcm();
+    if (policy_ == Policy::kOcmFresh) {
+      Settle();
+      ScoreAsOcm();
+    }
     // Kinder than OCM, which would also choose a cluster that is too small ever to hold the job.
     std::optional<size_t> best;
     for (size_t cluster = 0; cluster < kClusters; ++cluster) {
@@ -211,6 +217,7 @@ class Replay {
       return engine::Decide(table_, {{"global", {}}}, request);
     };
     for (bool again = true; again;) {
+      Settle();
       Hear();
       const engine::Dispatcher::Passed passed = dispatcher_.Pass(decide, now_);
       again = passed.next <= now_;
@@ -229,13 +236,31 @@ class Replay {
       object.At("metadata").At("creationTimestamp") = FormatMicroTime(now_);
       twins_[cluster].Apply(object);
     }
-    Schedule(cluster);
-    if (!job.started && IsMeasured(job.arrives) && CouldStartElsewhere(job)) ++misdirected_;
+    unsettled_[cluster].push_back(index);
+  }
+
+  // Runs the schedulers that have been sent jobs.
+  void Settle() {
+    const auto sent = std::exchange(unsettled_, {});
+    for (const auto& [cluster, indices] : sent) Schedule(cluster);
+    for (const auto& [cluster, indices] : sent) {
+      for (const size_t index : indices) {
+        const Job& job = jobs_[index];
+        misdirected_ += !job.started && IsMeasured(job.arrives) && CouldStartElsewhere(job);
+      }
+    }
   }
 
   bool CouldStartElsewhere(const Job& job) {
+    // Those with the shortest lines first, since they are the quickest to try.
+    std::multimap<int64_t, size_t> others;
     for (size_t cluster = 0; cluster < kClusters; ++cluster) {
-      if (cluster == job.cluster) continue;
+      engine::ClusterState& state = twins_[cluster].scheduler().state();
+      const std::vector<int64_t>& free = state.nodes().column(kGpu).free;
+      if (cluster != job.cluster && std::reduce(free.begin(), free.end()) >= job.gpus)
+        others.emplace(state.UsageOf(engine::kDefaultQueue).pending[engine::kPods], cluster);
+    }
+    for (const auto& [waiting, cluster] : others) {
       const std::string name = NameOf(cluster);
       judge_.SetReport(name, &twins_[cluster].Report(now_));
       if (judge_.Estimate(name, *job.workload, now_).value().enough &&
@@ -258,6 +283,7 @@ class Replay {
   std::multimap<Time, size_t> arrivals_;
   std::multimap<Time, size_t> departures_;
   std::set<std::string> sent_;
+  std::map<size_t, std::vector<size_t>> unsettled_;  // Jobs by cluster.
   size_t started_ = 0;
   int64_t capacity_ = 0;
   int64_t allocated_ = 0;
@@ -281,7 +307,7 @@ void ReplayTrace(benchmark::State& state, Policy policy) {
 
 void AtEachLoad(benchmark::internal::Benchmark* runs) {
   runs->ArgNames({"load", "seed"})
-      ->ArgsProduct({{70, 90}, {1, 2, 3}})
+      ->ArgsProduct({{90}, {1, 2, 3}})
       ->Iterations(1)
       ->Unit(benchmark::kSecond);
 }

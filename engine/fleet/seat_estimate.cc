@@ -18,6 +18,8 @@ struct Need {
   const int64_t* free = nullptr;
   int64_t wanted = 0;
   int scarcity = 0;
+  // Multiplying is quicker than dividing. It is a little high, so that no seat is rounded away.
+  double inverse = (1 + 1e-14) / static_cast<double>(wanted);
 };
 constexpr int kDeviceScarcity = 2;
 
@@ -55,22 +57,21 @@ Seats CountSeats(const ClusterReport& report, const NodeSurvey::Amounts& free, c
   // Every pod asks at least for its place among a node's pods.
   std::iter_swap(needs.begin(), std::ranges::max_element(needs, {}, &Need::scarcity));
   const Need scarcest = needs.front();
-  const std::span<const Need> others = std::span(needs).subspan(1);
   const Bitset& idle = report.nodes.idle_accelerators();
 
+  // A pod without accelerators takes what idle ones would need.
+  const bool may_strand = scarcest.scarcity != kDeviceScarcity;
+  // Without branches, since loads are as good as random.
   OpenTo(report, set.pod).ForEach([&](Slot slot) {
-    const int64_t room = scarcest.free[slot];
-    if (room < scarcest.wanted) return;
-    int64_t count = std::min(room / scarcest.wanted, Workload::kMostPods);
-    for (const Need& need : others) {
-      if (__int128_t{count} * need.wanted > need.free[slot]) count = need.free[slot] / need.wanted;
-    }
-    seats.all += count;
-    count = std::min(count, set.count);
-    // A pod without accelerators takes what idle ones would need.
-    const bool strands = scarcest.scarcity != kDeviceScarcity && idle.Has(slot);
-    const double used = static_cast<double>(count * scarcest.wanted) / static_cast<double>(room);
-    seats.by_splintering[strands ? kSteps : static_cast<size_t>(kSteps * (1 - used))] += count;
+    double least = Workload::kMostPods;
+    for (const Need& need : needs)
+      least = std::min(least, static_cast<double>(need.free[slot]) * need.inverse);
+    seats.all += static_cast<int64_t>(least);
+    const int64_t taken = std::min(static_cast<int64_t>(least), set.count);
+    const double used = static_cast<double>(taken) * static_cast<double>(scarcest.wanted) /
+                        static_cast<double>(std::max<int64_t>(scarcest.free[slot], 1));
+    const auto step = static_cast<int64_t>(kSteps * (1 - used));
+    seats.by_splintering[may_strand && idle.Has(slot) ? kSteps : step] += taken;
   });
   return seats;
 }

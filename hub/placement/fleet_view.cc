@@ -149,7 +149,7 @@ std::set<std::string> FleetView::LeftOut(const std::string& placement_key,
   if (!placement.ok()) return {};
   const std::string& ns = api::Namespace(*object);
   for (const std::string& set : placement->cluster_sets) {
-    if (!caches_.sets.Get(set) || !caches_.bindings.Get(ns + "/" + set)) return {};
+    if (!caches_.sets.Get(set) || !caches_.bindings.Get(fmt::format("{}/{}", ns, set))) return {};
   }
 
   const std::lock_guard lock(mutex_);
