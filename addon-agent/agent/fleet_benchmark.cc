@@ -52,9 +52,9 @@ std::vector<v1::InventoryUpdate> RandomInventory(int64_t nodes, std::mt19937& ra
 }
 
 struct Fleet {
-  // Making inventories is the slow part, so clusters take turns at some tens of thousands of nodes.
+  // Making inventories is the slow part, so clusters take turns at 5,000 nodes.
   Fleet(int64_t clusters, int64_t nodes) {
-    std::vector<std::vector<v1::InventoryUpdate>> patterns(std::min(clusters, 20'000 / nodes));
+    std::vector<std::vector<v1::InventoryUpdate>> patterns(std::min(clusters, 5'000 / nodes));
     for (auto& pattern : patterns) pattern = RandomInventory(nodes, random);
     for (int64_t index = 0; index < clusters; ++index) {
       const std::string name = fmt::format("cluster-{}", index);
