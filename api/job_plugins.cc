@@ -64,20 +64,20 @@ Result<Flags> FlagsOf(const std::string& name, JobPlugins& plugins) {
     return Flags();
   }
   if (name == "svc") {
-    auto& svc = plugins.svc.emplace();
+    auto& svc = plugins.svc.emplace(JobPlugins::Svc());
     return Flags{{"--publish-not-ready-addresses", &svc.publish_not_ready_addresses},
                  {"--disable-network-policy", &svc.disable_network_policy},
                  {"--inject-hosts-env", &svc.inject_hosts_env}};
   }
   if (name == "ssh") {
-    auto& ssh = plugins.ssh.emplace();
+    auto& ssh = plugins.ssh.emplace(JobPlugins::Ssh());
     return Flags{{"--ssh-key-file-path", &ssh.folder},
                  {"--ssh-private-key", &ssh.private_key},
                  {"--ssh-public-key", &ssh.public_key},
                  {"--ssh-port", &ssh.port}};
   }
   if (name == "pytorch") {
-    auto& pytorch = plugins.pytorch.emplace();
+    auto& pytorch = plugins.pytorch.emplace(JobPlugins::PyTorch());
     return Flags{{"--master", &pytorch.master},
                  {"--worker", &pytorch.worker},
                  {"--port", &pytorch.port},
@@ -86,12 +86,12 @@ Result<Flags> FlagsOf(const std::string& name, JobPlugins& plugins) {
                  {"--wait-master-image", &pytorch.wait_image}};
   }
   if (name == "mpi") {
-    auto& mpi = plugins.mpi.emplace();
+    auto& mpi = plugins.mpi.emplace(JobPlugins::Mpi());
     return Flags{{"--master", &mpi.master}, {"--worker", &mpi.worker}, {"--port", &mpi.port}};
   }
   if (name != "tensorflow")
     return Unknown("plugin", name, {"env", "svc", "ssh", "pytorch", "mpi", "tensorflow"});
-  auto& tensorflow = plugins.tensorflow.emplace();
+  auto& tensorflow = plugins.tensorflow.emplace(JobPlugins::TensorFlow());
   Flags flags{{"--port", &tensorflow.port}};
   for (auto& [role, task] : tensorflow.tasks) flags["--" + role] = &task;
   return flags;
@@ -109,8 +109,9 @@ Result<JobPlugins> DecodeJobPlugins(const Json& plugins) {
   }
   if (decoded.ssh && decoded.ssh->private_key.empty() != decoded.ssh->public_key.empty())
     return Invalid("plugins.ssh: give both --ssh-private-key and --ssh-public-key, or neither");
-  if (decoded.mpi && !decoded.ssh) decoded.ssh.emplace().port = decoded.mpi->port;
-  if ((decoded.pytorch || decoded.mpi || decoded.tensorflow) && !decoded.svc) decoded.svc.emplace();
+  if (decoded.mpi && !decoded.ssh) decoded.ssh.emplace(JobPlugins::Ssh()).port = decoded.mpi->port;
+  if ((decoded.pytorch || decoded.mpi || decoded.tensorflow) && !decoded.svc)
+    decoded.svc.emplace(JobPlugins::Svc());
   return decoded;
 }
 

@@ -237,6 +237,8 @@ class Replay {
       twins_[cluster].Apply(object);
     }
     unsettled_[cluster].push_back(index);
+    // Jobs reach a cluster one after the other. That matters only where they were promised room.
+    if (policy_ == Policy::kBerth) Schedule(cluster);
   }
 
   // Runs the schedulers that have been sent jobs.

@@ -105,6 +105,15 @@ TEST_F(DispatcherTest, TheSnuggestRoomIsTakenUnlessThePlacementRanks) {
   EXPECT_EQ(Where("balanced"), "b-snug");
 }
 
+TEST_F(DispatcherTest, AFitThatDependsOnWhereOthersLandComesLast) {
+  AddCluster("a-tight", {8, 1});
+  AddCluster("b-roomy", {8, 8, 8});
+  Apply("small", 1, 1);
+  Apply("whole", 1, 8);
+  EXPECT_EQ(Where("small"), "a-tight");
+  EXPECT_EQ(Where("whole"), "b-roomy");
+}
+
 TEST_F(DispatcherTest, RoomIsCountedOnceWhilePodsArrive) {
   AddCluster("c", {8, 8, 8});
   Apply("gang", 2, 8);

@@ -16,6 +16,27 @@ std::multiset<std::string> NodesOf(const Trial& trial) {
   return nodes;
 }
 
+// The most seats that the reserved pods could cost the workload, beyond what is foreseen, if the
+// cluster's scheduler gives them other nodes. Pods of the workload's own size cost the same
+// anywhere.
+int64_t SeatsAtRisk(const std::map<std::string, Reservation>& reservations,
+                    const Workload& workload) {
+  const Resources& wanted = workload.gangs.front().sets.front().pod.shape.requests;
+  int64_t seats = 0;
+  for (const auto& [holder, reservation] : reservations) {
+    for (const GangSpec& gang : reservation.workload->gangs) {
+      for (const PodSet& set : gang.sets) {
+        if (set.pod.shape.requests == wanted) continue;
+        int64_t each = 1;
+        for (const auto& [resource, amount] : wanted)
+          each = std::max(each, (AmountOf(set.pod.shape.requests, resource) - 1) / amount + 1);
+        seats += set.count * std::min(each, Workload::kMostPods);
+      }
+    }
+  }
+  return seats;
+}
+
 }  // namespace
 
 void FleetRoom::SetReport(const std::string& cluster, const ClusterReport* report) {
@@ -65,8 +86,14 @@ std::optional<SeatEstimate> FleetRoom::Estimate(const std::string& cluster,
   if (found == rooms_.end()) return std::nullopt;
   const Room& room = found->second;
   if (!room.report || !room.report->FreshAt(now)) return std::nullopt;
-  return EstimateSeats(
+  SeatEstimate estimate = EstimateSeats(
       *room.report, room.Current() && room.free ? *room.free : room.report->nodes.free(), workload);
+  // A fit that depends on where other pods will land is the last resort, and the safer the better.
+  if (const int64_t at_risk = SeatsAtRisk(room.reservations, workload); estimate.spare < at_risk) {
+    estimate.splintering = 1;
+    estimate.spare = at_risk - estimate.spare;
+  }
+  return estimate;
 }
 
 Trial FleetRoom::Try(const std::string& cluster, const Workload& workload,
