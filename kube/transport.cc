@@ -20,6 +20,8 @@ using HeaderList = std::unique_ptr<curl_slist, void (*)(curl_slist*)>;
 
 // Past this, a stream whose reader has fallen behind is ended, and the reader starts it again.
 constexpr size_t kMaxUnread = size_t{256} << 20;
+// More than any program has watches and workers, so that a burst needs no new handshakes.
+constexpr long kMostKeptConnections = 512;
 
 HeaderList ToList(const std::vector<std::string>& lines) {
   curl_slist* list = nullptr;
@@ -32,7 +34,7 @@ void SetBlob(CURL* easy, CURLoption option, const std::string& bytes) {
   if (!bytes.empty()) curl_easy_setopt(easy, option, &blob);
 }
 
-// Every request shares one connection, so one that silently died must be noticed and dropped.
+// Connections are kept and reused, so one that silently died must be noticed and dropped.
 int LimitSilence(void* /*context*/, curl_socket_t socket, curlsocktype /*purpose*/) {
   const int milliseconds = 30'000;
   setsockopt(socket, IPPROTO_TCP, TCP_USER_TIMEOUT, &milliseconds, sizeof milliseconds);
@@ -75,6 +77,7 @@ class Transport::Pump {
       base_ = fmt::format("{}://{}:{}{}", url.scheme, server_.tls_name, url.port, url.path);
       redirect_ = ToList({fmt::format("::{}:{}", url.host, url.port)});
     }
+    curl_multi_setopt(multi_, CURLMOPT_MAXCONNECTS, kMostKeptConnections);
     thread_ = std::thread([this] { Run(); });
   }
 
@@ -123,7 +126,8 @@ class Transport::Pump {
  private:
   void SetConnection(CURL* easy, const Credentials& credentials) const {
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(easy, CURLOPT_PIPEWAIT, 1L);
+    // With HTTP/2, libcurl 7.88 now and then never finishes a long answer that it has received.
+    curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, CURL_HTTP_VERSION_1_1);
     curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, 10L);
     curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
     curl_easy_setopt(easy, CURLOPT_TCP_KEEPIDLE, 15L);

@@ -30,7 +30,7 @@ struct Response {
   Duration retry_after{};
 };
 
-// HTTP to one server. Callers on any thread block; one thread multiplexes them over HTTP/2.
+// HTTP to one server. Callers on any thread block; one thread drives them over kept connections.
 class Transport {
  public:
   explicit Transport(Server server);
