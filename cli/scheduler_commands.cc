@@ -1,4 +1,6 @@
 // The commands around the scheduler: scheduler, simulate, snapshot and explain.
+#include <malloc.h>
+
 #include "api/object.h"
 #include "api/read_fields.h"
 #include "cli/commands.h"
@@ -45,6 +47,8 @@ Status ListAll(kube::Client& client, const api::Feed& feed,
 }
 
 Status SchedulerCommand(const Flags& flags) {
+  // Its many threads mostly wait, and each would keep an arena of freed memory to itself.
+  mallopt(M_ARENA_MAX, 1);  // NOLINT(concurrency-mt-unsafe): no thread has started yet.
   scheduler::Options options{.names = {flags.scheduler_names.begin(), flags.scheduler_names.end()},
                              .configuration = flags.scheduler_conf,
                              .dry_run = flags.dry_run};

@@ -1,5 +1,7 @@
 #include "kube/list_watch.h"
 
+#include <malloc.h>
+
 #include "base/log.h"
 #include "kube/line_splitter.h"
 #include "kube/url.h"
@@ -7,7 +9,7 @@
 namespace berth::kube {
 namespace {
 
-constexpr int kPageSize = 500;
+constexpr int kPageSize = 250;
 constexpr auto kWatchLength = 300s;
 constexpr auto kMissingKindPoll = 5s;
 
@@ -62,8 +64,13 @@ Status Follow(Client& client, const Subscription& subscription, ObjectSink& sink
               std::string& version, const std::stop_token& stop) {
   if (version.empty()) {
     sink.BeginList();
-    const auto listed =
-        List(client, subscription, stop, [&](Json object) { sink.Put(std::move(object)); });
+    int count = 0;
+    const auto listed = List(client, subscription, stop, [&](Json object) {
+      ++count;
+      sink.Put(std::move(object));
+    });
+    // A parsed page is many times what is kept of it, and only this thread would reuse its room.
+    if (count >= kPageSize) malloc_trim(0);
     if (listed.ok() || (subscription.optional && absl::IsNotFound(listed.status()))) sink.EndList();
     BERTH_TRY(listed.status());
     version = *listed;
