@@ -14,3 +14,6 @@ add_subdirectory(scheduler)
 add_subdirectory(hub)
 add_subdirectory(addon-agent)
 add_subdirectory(cli)
+
+# The test that needs it builds it. This gives the linter its flags.
+add_library(fake_nvml MODULE EXCLUDE_FROM_ALL e2e/fake_nvml.cc)
