@@ -3,6 +3,8 @@
 #include <optional>
 #include <utility>
 
+#include "engine/grow.h"
+
 namespace berth::engine {
 
 void LabelColumn::Set(Slot slot, const std::string& value) {
@@ -10,14 +12,14 @@ void LabelColumn::Set(Slot slot, const std::string& value) {
   if (id == kAbsent) {
     if (unused_.empty()) {
       unused_.push_back(values_.size());
-      values_.emplace_back();
+      GrowTo(values_, values_.size() + 1);
     }
     id = unused_.back();
     unused_.pop_back();
     values_[id].text = value;
   }
   ++values_[id].uses;
-  if (slot >= ids_.size()) ids_.resize(slot + 1);
+  if (slot >= ids_.size()) GrowTo(ids_, slot + 1);
   ids_[slot] = id;
 }
 

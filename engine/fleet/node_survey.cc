@@ -2,6 +2,8 @@
 
 #include <absl/hash/hash.h>
 
+#include "engine/grow.h"
+
 namespace berth::engine {
 namespace {
 
@@ -34,7 +36,7 @@ void NodeSurvey::SetNode(const std::string& name, const StringMap& labels, NodeK
   Remove(name);
   if (vacant_.empty()) {
     vacant_.push_back(rows_.size());
-    rows_.emplace_back();
+    GrowTo(rows_, rows_.size() + 1);
   }
   const Slot slot = vacant_.back();
   vacant_.pop_back();
@@ -49,7 +51,7 @@ void NodeSurvey::SetNode(const std::string& name, const StringMap& labels, NodeK
     taints_.try_emplace(taint.ToString(), Tainted{taint}).first->second.nodes.Set(slot);
   for (Amounts* amounts : {&free_, &lasting_free_}) {
     for (const auto& [resource, size] : rows_[slot].kind->node.allocatable) (*amounts)[resource];
-    for (auto& [resource, column] : *amounts) column.resize(rows_.size());
+    for (auto& [resource, column] : *amounts) GrowTo(column, rows_.size());
   }
   SetLoad(name, {});
 }
